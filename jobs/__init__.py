@@ -1,0 +1,1 @@
+"""The work: scanning, embedding and corpus building."""

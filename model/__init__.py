@@ -1,0 +1,1 @@
+"""CodeMark: Java to variables to graphs to bits, and back."""

@@ -1,0 +1,40 @@
+"""Reads a symbol from every variable of any Java code, marked or not."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model.graphs import Graphs
+from model.java.program import JavaFile
+from model.network.devices import pick_device
+from model.network.reader import Reader
+from model.reading import Reading, Symbols, Unread, analyse_all, prepare
+from model.settings import SYMBOLS
+from model.weights import Weights
+
+
+class Extractor:
+    def __init__(self, weights: Weights, device: str = "auto") -> None:
+        self.weights = weights
+        self.network = Reader(weights.settings, weights.vocabulary.size)
+        self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.arrays.items()})
+        self.network.to(pick_device(device)).eval()
+
+    @torch.inference_mode()
+    def logits(self, graphs: Graphs) -> Tensor:
+        """[variables, symbols], on the network's device"""
+        return self.network.forward(graphs) if len(graphs) else torch.empty(0, SYMBOLS)
+
+    def symbols(self, graphs: Graphs) -> Symbols:
+        return np.asarray(self.logits(graphs).argmax(1).to(torch.uint8).cpu())
+
+    def read_files(self, files: Iterable[JavaFile | Unread]) -> list[Reading | Unread]:
+        """Read a batch of analysed files with one pass of the network."""
+        prepared = prepare(files, self.weights.vocabulary)
+        return prepared.finish(self.symbols(prepared.graphs))
+
+    def read(self, sources: Iterable[bytes], parameters: bool = False) -> list[Reading | Unread]:
+        """Read a batch of files as they were saved."""
+        return self.read_files(analyse_all(sources, parameters))

@@ -1,0 +1,1 @@
+"""Java source as functions and exactly scoped variables, and safe renaming."""

@@ -1,0 +1,20 @@
+"""A variable's anchor: a hash of its context that holds no local variable's name.
+
+Delivered marks depend on every byte that is hashed here.
+"""
+
+from hashlib import blake2b
+
+from model.java.program import Function
+
+ANCHOR_BYTES = 16
+
+
+def set_anchors(function: Function) -> None:
+    """Hash the function's name and arity, the variable's facts, and how many before it have the same facts."""
+    seen: dict[bytes, int] = {}
+    for variable in function.variables:
+        facts = b"\0".join(variable.context())
+        twins = seen[facts] = seen.get(facts, -1) + 1
+        content = b"%s\0%d\0%d\0%s" % (function.name, function.arity, twins, facts)
+        variable.anchor = blake2b(content, digest_size=ANCHOR_BYTES).digest()

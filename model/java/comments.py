@@ -1,0 +1,48 @@
+"""Which variables a comment names. A rename must leave every comment true."""
+
+import re
+
+# A plain English word stays true as prose whatever the variable is called. These forms are code.
+_WORD = re.compile(rb"(?<![\w$])(?<!\w[.'])[a-z][\w$]*+")
+_CODE_BEFORE = re.compile(rb"""(?:@code |@param\s+|<code>|<tt>|[`'"\[]|\w\(|[=<>+] ?)\Z""")
+_CODE_AFTER = re.compile(rb"\.[a-z]\w|[\[(`;]|\+\+|--(?!\w)| ?(?:[=+]|[!<>]=|[<>] )")
+_LATIN = re.compile(rb"[ei]\.[ge]\b")
+_PROSE_WORD = re.compile(rb"[a-z]*[aeiouy][a-z]*")
+_SHORT_ENGLISH = frozenset(
+    b"a add age all an and any api app are as at bad be big bit box by can day do dot end far few fix for gap "
+    b"get has hex hit id if in is it job key lag log low map max min new no not now of off ok old on one or "
+    b"out own pad put raw red row run set sql sum tab tag ten the to top two up uri url use way xml zip".split()
+)
+_DOCUMENTED = re.compile(rb"(?:@param[\s*]+|\{@code\s+(?=\w+\s*\})|<code>(?=\w+</code>))(\w+)")
+_ARGUMENT_NAME = re.compile(rb"/\*\s*(\w+)\s*(?:\.\.\.)?=\s*\*/")
+
+
+def named(comments: bytes, among: set[bytes] | None = None) -> set[bytes]:
+    """The words, of all or of `among`, that the comments use as names of code."""
+    found = set()
+    for match in _WORD.finditer(comments):
+        word = match[0]
+        if (among is None or word in among) and _is_code(comments, word, *match.span()):
+            found.add(word)
+    return found
+
+
+def _is_code(comments: bytes, word: bytes, start: int, end: int) -> bool:
+    if _LATIN.match(comments, start):
+        return False
+    return bool(
+        not _PROSE_WORD.fullmatch(word)
+        or (len(word) <= 3 and word not in _SHORT_ENGLISH)
+        or _CODE_BEFORE.search(comments, max(0, start - 12), start)
+        or _CODE_AFTER.match(comments, end)
+    )
+
+
+def documented(javadoc: bytes) -> tuple[list[tuple[bytes, int]], bytes]:
+    """The references in a Javadoc that follow a parameter's rename, with their offsets; and the other text."""
+    return [(match[1], match.start(1)) for match in _DOCUMENTED.finditer(javadoc)], _DOCUMENTED.sub(b" ", javadoc)
+
+
+def argument_names(text: bytes) -> set[bytes]:
+    """The parameters that calls name as `/* width= */`, which Error Prone checks."""
+    return set(_ARGUMENT_NAME.findall(text))

@@ -1,0 +1,36 @@
+"""Questions about Java text that need no tree: its comments, the names it spells, a type's simple name."""
+
+import re
+from functools import lru_cache
+
+_LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
+_COMMENT = rb"//[^\n]*|/\*.*?\*/"
+_COMMENTS = re.compile(rb"(?:[^\"'/]++|%s|/(?![/*]))*+(%s|.|\Z)" % (_LITERAL, _COMMENT), re.DOTALL)
+_PROSE = re.compile(_LITERAL + b"|" + _COMMENT, re.DOTALL)
+_NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_ANNOTATION = re.compile(rb"@[\w.]+\s*(?:\([^)]*\))?")
+_TYPE_ARGUMENTS = re.compile(rb"<.*>", re.DOTALL)
+_UNSTABLE = bytes(range(0x21)) + bytes(range(0x7F, 0x100))
+
+
+def comments(text: bytes) -> bytes:
+    """The comments in a piece of code, one after another."""
+    return b"\n".join(_COMMENTS.findall(text)) if b"//" in text or b"/*" in text else b""
+
+
+def names(text: bytes) -> list[bytes]:
+    """Every identifier and keyword outside comments and literals."""
+    return _NAME.findall(_PROSE.sub(b" ", text))
+
+
+def stable(literal: bytes) -> bytes:
+    """The start of a string or character literal, less what re-encoding or re-indenting would change."""
+    return literal.translate(None, _UNSTABLE)[:48]
+
+
+@lru_cache(maxsize=1 << 16)
+def erased(type_text: bytes) -> tuple[bytes, list[bytes]]:
+    """A type without annotations, package or arguments; and the names in it that could be a variable's."""
+    bare = _TYPE_ARGUMENTS.sub(b"", _ANNOTATION.sub(b"", _PROSE.sub(b"", type_text)))
+    simple = b"".join(bare.split()).split(b"|")[0].rpartition(b".")[2]
+    return b"" if simple == b"var" else simple, [name for name in names(type_text) if name[:1].islower()]

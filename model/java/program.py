@@ -1,0 +1,169 @@
+"""What the analysis of a Java file yields."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tree_sitter import Node
+
+from model.java.source import Source
+
+
+class Frozen(StrEnum):
+    """Why a variable must keep its name."""
+
+    AMBIGUOUS = "its name also stands where it may or may not mean the variable"
+    ANNOTATED = "it is annotated"
+    BOUND = "frameworks may bind it by name"
+    CAPTURED = "a lambda or nested class captures or hides it"
+    COMMENTED = "a comment names it"
+    LAMBDA = "it holds a lambda, whose serialized name depends on it"
+    TOOL = "tools read its name"
+    STYLE = "its name is not lower-case ASCII"
+    DOUBT = "the parser may have misread the code around it"
+
+
+class Kind:
+    """How a variable is declared. A `for` counter is a local, since a `while` loop would make it one."""
+
+    LOCAL = b"local"
+    EACH = b"each"
+    RESOURCE = b"resource"
+    CATCH = b"catch"
+    LAMBDA = b"lambda"
+    PATTERN = b"pattern"
+    PARAMETER = b"parameter"
+
+
+class Role:
+    """The first byte of a fact about a variable. The rest, if any, is a name that is no local's."""
+
+    NAME = b"N"
+    KIND = b"K"
+    TYPE = b"T"
+    # Where its first value comes from.
+    FROM_CALL = b"c"
+    FROM_NEW = b"n"
+    FROM_FIELD = b"f"
+    FROM_ELEMENT = b"e"
+    FROM_LITERAL = b"l"
+    FROM_OPERATOR = b"o"
+    FROM_OTHER = b"x"
+    # What it takes part in.
+    RECEIVER = b"r"
+    ARGUMENT = b"a"
+    OWNER = b"m"
+    INDEXED = b"["
+    INDEX = b"i"
+    STEPPED = b"+"
+    COPIED = b"="
+    RETURNED = b"<"
+    # Seen by the embedder alone, since they may hold another local's name.
+    HINT = b"H"
+    SITUATION = b"S"
+
+
+class Variable:
+    """One declared variable. The walk fills it in."""
+
+    __slots__ = (
+        "anchor",
+        "depth",
+        "frozen",
+        "kind",
+        "name",
+        "node",
+        "offsets",
+        "origin",
+        "positions",
+        "type",
+        "uses",
+        "value",
+    )
+
+    def __init__(self, node: Node, name: bytes, kind: bytes, type_: bytes, depth: int) -> None:
+        self.node = node  # the name in its declaration
+        self.name = name
+        self.kind = kind
+        self.type = type_  # without package and type arguments; empty for `var` and untyped lambdas
+        self.depth = depth  # lambdas and class bodies around it
+        self.offsets = [node.start_byte]  # of every spelling, the declaration first
+        self.positions: list[int] = []  # of every occurrence in its function's tokens
+        self.value: Node | None = None  # the first expression assigned to it
+        self.origin = b""  # a fact about that expression
+        self.uses: set[bytes] = set()
+        self.frozen: Frozen | None = None
+        self.anchor = b""
+
+    @property
+    def line(self) -> int:
+        return self.node.start_point[0] + 1
+
+    @property
+    def carrier(self) -> bool:
+        """Whether it can be renamed safely."""
+        return self.frozen is None
+
+    @property
+    def tested(self) -> bool:
+        """Whether it may have been a carrier before someone restyled the name or edited the code near it."""
+        return self.frozen is None or self.frozen is Frozen.STYLE or self.frozen is Frozen.DOUBT
+
+    def context(self) -> list[bytes]:
+        """Every fact about it but its name."""
+        return [
+            Role.KIND + self.kind,
+            Role.TYPE + self.type,
+            self.origin or Role.FROM_OTHER,
+            *sorted(self.uses),
+        ]
+
+
+LOCAL = b"$"
+"""The token that stands for any variable."""
+
+
+@dataclass(slots=True)
+class Function:
+    """A method, constructor or initializer. Methods of its nested classes are functions of their own.
+
+    `tokens` is its body in a canonical, name-blind form, the same for the equivalent spellings of loops,
+    nested conditions, increments and declarations. A token is `LOCAL`, a name, a literal (it starts with a
+    digit or a quote), an operator, or a statement boundary (it starts with `;`).
+    """
+
+    name: bytes
+    node: Node
+    arity: int = 0
+    tokens: list[bytes] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)  # in order of declaration
+
+    @property
+    def start_line(self) -> int:
+        return self.node.start_point[0] + 1
+
+    @property
+    def end_line(self) -> int:
+        return self.node.end_point[0] + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """An outermost function with those nested in it: the region within which new names must be fresh."""
+
+    node: Node
+    functions: list[Function]
+    record_header: bytes  # the components of the enclosing record, if any
+
+
+@dataclass(frozen=True, slots=True)
+class JavaFile:
+    source: Source
+    members: list[Member]
+
+    @property
+    def functions(self) -> list[Function]:
+        return [function for member in self.members for function in member.functions]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [variable for function in self.functions for variable in function.variables]

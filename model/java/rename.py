@@ -1,0 +1,56 @@
+"""Which new names are allowed, and renaming by byte splice."""
+
+from collections.abc import Iterable
+
+from model.java import carriers, comments, lexical
+from model.java.program import JavaFile, Kind, Member, Variable
+
+RESERVED = frozenset(
+    b"abstract assert boolean break byte case catch char class const continue default do double else enum "
+    b"extends final finally float for goto if implements import instanceof int interface long native new "
+    b"package private protected public return short static strictfp super switch synchronized this throw "
+    b"throws transient try void volatile while true false null exports module open opens permits provides "
+    b"record requires sealed to transitive uses var when with yield".split()
+)
+
+
+def is_legal(name: bytes) -> bool:
+    """Whether a variable of this name compiles and is a carrier."""
+    return bool(name not in RESERVED and carriers.PLAIN_NAME.fullmatch(name) and not carriers.TOOL_NAME.fullmatch(name))
+
+
+def taken_names(file: JavaFile, member: Member) -> set[bytes]:
+    """The names that no variable of the member may be given.
+
+    A name spelled nowhere in the member can capture no field, import or package that the member uses.
+    """
+    text = file.source.text
+    taken = set(lexical.names(member.record_header + b" " + text[member.node.start_byte : member.node.end_byte]))
+    if any(variable.kind is Kind.PARAMETER for function in member.functions for variable in function.variables):
+        taken |= comments.argument_names(text)
+    return taken | carriers.commented_names(text, member)
+
+
+def splice(file: JavaFile, renames: Iterable[tuple[Variable, bytes]]) -> bytes:
+    """The file's bytes with these variables renamed, and nothing else touched."""
+    text = file.source.text
+    edits = sorted((offset, variable.name, name) for variable, name in renames for offset in variable.offsets)
+    pieces: list[bytes] = []
+    end = 0
+    for offset, old, new in edits:
+        pieces += text[end:offset], new
+        end = offset + len(old)
+    return file.source.encode(b"".join([*pieces, text[end:]]))
+
+
+def same_program(before: JavaFile, after: JavaFile) -> bool:
+    """Whether two files have the same tree and the same bindings, and differ at most in variables' names."""
+    return _shape(before) == _shape(after)
+
+
+def _shape(file: JavaFile) -> list[object]:
+    return [
+        file.source.root.descendant_count,
+        *(function.tokens for function in file.functions),
+        *((v.anchor, v.positions, len(v.offsets), v.frozen) for v in file.variables),
+    ]

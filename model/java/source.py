@@ -1,0 +1,84 @@
+"""A file's bytes as a syntax tree, and whether that tree can be trusted as javac's."""
+
+import codecs
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from tree_sitter import Node, Parser
+
+from model.errors import ScannerError
+from model.java.grammar import JAVA
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BARE_CR = re.compile(rb"\r(?!\n)")
+_HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
+_TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
+_PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t\n\f\r"
+
+
+class UnreadableError(ScannerError):
+    """The file is no Java text, or is past a limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    text: bytes  # what offsets count in: the file itself, or its UTF-8 form if it is UTF-16
+    codec: str | None  # set for UTF-16
+    root: Node
+    doubt: str | None  # why nothing in the file may be renamed
+
+    def encode(self, text: bytes) -> bytes:
+        """An edited `text` in the file's own encoding."""
+        return text.decode().encode(self.codec) if self.codec else text
+
+    def doubts(self, node: Node) -> bool:
+        """Whether javac may read this part of the file otherwise than the grammar did."""
+        if self.doubt or node.has_error:
+            return True
+        unusual = self.text[node.start_byte : node.end_byte].translate(None, _PRINTABLE)
+        return any(unicodedata.category(c) in ("Cf", "Cc") for c in unusual.decode(errors="ignore"))
+
+
+def parse(raw: bytes) -> Source:
+    """Parse a file as it was saved."""
+    if len(raw) > MAX_FILE_BYTES:
+        raise UnreadableError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    codec = _UTF16.get(raw[:2])
+    try:
+        text = raw.decode(codec).encode() if codec else raw
+    except UnicodeDecodeError:
+        raise UnreadableError("damaged UTF-16") from None
+    # Java allows a NUL in a literal. A file full of them is binary, or UTF-16 with no byte order mark.
+    if b"\0" in text and text.count(b"\0") * 50 > len(text):
+        raise UnreadableError("binary, or UTF-16 with no byte order mark")
+    lines, bare_crs = _BARE_CR.subn(b"\n", text) if b"\r" in text else (text, 0)
+    root = Parser(JAVA).parse(lines).root_node
+    return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))
+
+
+def _doubt(text: bytes, root: Node) -> str | None:
+    if b"\\" in text:
+        if _HIDING_ESCAPE.search(text):
+            return "a Unicode escape may hide code"
+        if not text.isascii() and _TRAIL_BYTE.search(text) and text.decode(errors="ignore").encode() != text:
+            return "a backslash may be half of a character"
+    if root.has_error and _bounds_uncertain(text, root):
+        return "a syntax error leaves the bounds of its members uncertain"
+    return None
+
+
+def _bounds_uncertain(text: bytes, root: Node) -> bool:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.is_missing and node.type in ("{", "}", '"', "'"):
+            return True
+        if node.is_error:
+            skipped = text[node.start_byte : node.end_byte]
+            if skipped.count(b"{") != skipped.count(b"}") or skipped.count(b'"') % 2 or b"/*" in skipped:
+                return True
+        pending.extend(part for part in node.children if part.has_error)
+    return False

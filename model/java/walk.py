@@ -1,0 +1,112 @@
+"""The state of the one walk over a member: what is in scope, and the function being filled in.
+
+`expressions`, `statements`, `patterns` and `members` each register visitors here for their node types.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from model.java import lexical
+from model.java.grammar import IDENTIFIER, kind
+from model.java.program import LOCAL, Frozen, Function, Variable
+
+
+class Walk:
+    __slots__ = (
+        "bindings",
+        "depth",
+        "functions",
+        "hidden",
+        "lambdas",
+        "misread",
+        "scope",
+        "text",
+        "tokens",
+        "unbound",
+        "variables",
+    )
+
+    def __init__(self, text: bytes) -> None:
+        self.text = text
+        self.functions: list[Function] = []
+        self.tokens: list[bytes] = []
+        self.variables: list[Variable] = []
+        self.scope: dict[bytes, Variable] = {}
+        self.hidden: list[tuple[bytes, Variable | None]] = []  # how to undo each entry into scope
+        self.depth = 0  # lambdas and class bodies around the current node
+        self.lambdas = 0  # lambdas and method references passed so far
+        self.bindings: list[Variable] = []  # pattern variables
+        self.unbound: set[bytes] = set()  # names that resolved to no variable
+        self.misread = False
+
+    def spelling(self, node: Node) -> bytes:
+        return self.text[node.start_byte : node.end_byte]
+
+    def create(self, node: Node, kind: bytes, type_: bytes) -> Variable:
+        """A new variable, not yet in scope."""
+        variable = Variable(node, self.text[node.start_byte : node.end_byte], kind, type_, self.depth)
+        if outer := self.scope.get(variable.name):
+            outer.frozen = variable.frozen = Frozen.CAPTURED
+        if node.kind_id == IDENTIFIER:
+            self.variables.append(variable)
+        return variable
+
+    def enter(self, variable: Variable) -> Variable:
+        self.hidden.append((variable.name, self.scope.get(variable.name)))
+        self.scope[variable.name] = variable
+        return variable
+
+    def leave(self, mark: int) -> None:
+        """End the scope of all that entered since `hidden` had this length."""
+        while len(self.hidden) > mark:
+            name, outer = self.hidden.pop()
+            if outer is None:
+                self.scope.pop(name, None)
+            else:
+                self.scope[name] = outer
+
+    def occur(self, variable: Variable) -> None:
+        variable.positions.append(len(self.tokens))
+        self.tokens.append(LOCAL)
+
+    def mention(self, names: list[bytes]) -> None:
+        """These names stand where they may or may not mean a variable."""
+        for name in names:
+            self.unbound.add(name)
+            if variable := self.scope.get(name):
+                variable.frozen = Frozen.AMBIGUOUS
+
+    def type(self, node: Node) -> bytes:
+        """The simple name of a type. `(size) - 1` parses as a cast, so a type may hide a use."""
+        simple, names = lexical.erased(self.text[node.start_byte : node.end_byte])
+        if names:
+            self.mention(names)
+        return simple
+
+
+Visitor = Callable[[Walk, Node], Variable | None]
+"""Returns the variable when the node is nothing but a use of one."""
+
+
+def visit_children(walk: Walk, node: Node) -> None:
+    for part in node.named_children:
+        VISIT[part.kind_id](walk, part)
+
+
+VISIT: dict[int, Visitor] = defaultdict(lambda: visit_children)
+
+
+def visits(*node_types: str) -> Callable[[Visitor], Visitor]:
+    def register(visitor: Visitor) -> Visitor:
+        VISIT.update(dict.fromkeys(map(kind, node_types), visitor))
+        return visitor
+
+    return register
+
+
+@visits("annotation", "marker_annotation", "type_arguments", "template_expression")
+def visit_opaque(walk: Walk, node: Node) -> None:
+    """Nothing in the node is taken for a use, so any variable that it spells keeps its name."""
+    walk.mention(lexical.names(walk.spelling(node).replace(b'"', b" ")))

@@ -1,0 +1,21 @@
+"""The extractor's network: a context graph in, a score for each symbol out."""
+
+from torch import Tensor, nn
+
+from model.graphs import Graphs
+from model.network.gat import GraphEncoder
+from model.settings import SYMBOLS, Settings
+
+
+class Reader(nn.Module):
+    def __init__(self, settings: Settings, tokens: int) -> None:
+        super().__init__()
+        self.encoder = GraphEncoder(tokens, settings.width, SYMBOLS)
+        self.classifier = nn.Sequential(
+            nn.Linear(settings.width, settings.hidden), nn.ReLU(), nn.Linear(settings.hidden, SYMBOLS)
+        )
+
+    def forward(self, graphs: Graphs) -> Tensor:
+        """[variables, symbols] logits"""
+        logits: Tensor = self.classifier(self.encoder(graphs))
+        return logits

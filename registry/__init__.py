@@ -1,0 +1,1 @@
+"""Owners, marks, deliveries, scans and findings; keys; the match test."""
