@@ -1,0 +1,41 @@
+"""One thing to scan: where it is, what to call it, and the secret that opens it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+_SCP = re.compile(r"(?:[^@/]+@)?(?P<host>[^:/]+):(?P<path>.*)")
+
+
+@dataclass(frozen=True)
+class Credential:
+    user: str = field(repr=False)  # a token may stand here too
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # as listed, less credentials
+    location: str  # an absolute path, or a URL with no credentials
+    credential: Credential | None = None  # for the origin of `location` alone
+
+    @staticmethod
+    def of_path(path: Path) -> "Entry":
+        return Entry(str(path), str(path.resolve()))
+
+    @property
+    def local(self) -> bool:
+        return self.location.startswith("/")
+
+    @property
+    def key(self) -> str:
+        """The same for every spelling of one repository's address."""
+        if self.local:
+            return self.location
+        address = self.location.rstrip("/").removesuffix(".git")
+        if "://" in address:
+            url = urlsplit(address)
+            return f"{url.scheme}://{url.netloc.lower()}{url.path}"
+        scp = _SCP.fullmatch(address)
+        return f"{scp['host'].lower()}:{scp['path']}" if scp else address
