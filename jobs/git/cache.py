@@ -73,7 +73,7 @@ class Cache:
                 raise TimeLimitError("another process held its clone past the time limit") from None
             refs = remote.retrying(lambda: _update(clone, remote, offered, history, deadline))
             objects = Objects.of(clone, offered.starts[0], self._folder)
-            return Repository(refs, objects, None, history, time_limit, held.pop_all().close)
+            return Repository(refs, objects, None, history, time_limit, held.pop_all())
 
     def _settle(self, used: Path) -> None:
         """Drop the clones unused for longest until the rest fit."""

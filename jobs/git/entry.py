@@ -29,6 +29,11 @@ class Entry:
         return self.location.startswith("/")
 
     @property
+    def web_url(self) -> str | None:
+        """Where GitHub and its kin show the repository."""
+        return self.key if self.key.startswith(("https://", "http://")) else None
+
+    @property
     def key(self) -> str:
         """The same for every spelling of one repository's address."""
         if self.local:

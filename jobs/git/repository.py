@@ -2,8 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class Repository:
     folder: Folder | None  # a plain folder, or a checkout's files
     history: bool
     time_limit: float
-    close: Callable[[], None] = lambda: None
+    held: ExitStack = field(default_factory=ExitStack)
     _on_disk: dict[str, str] = field(default_factory=dict)  # blob: path
 
     @staticmethod
@@ -50,9 +50,17 @@ class Repository:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def close(self) -> None:
+        self.held.close()
+
     @property
     def state(self) -> str:
         return state_of(self.refs, self.history, self.folder)
+
+    @property
+    def empty(self) -> bool:
+        """It has no commit, and nothing on disk that is or may hide Java."""
+        return not self.refs.ids and not (self.folder and (self.folder.found or self.folder.unread))
 
     def listing(self) -> Listing:
         """The Java files at every branch's tip, in history if that was asked for, and uncommitted on disk."""

@@ -1,0 +1,146 @@
+"""Listing and reading local repositories and folders."""
+
+import os
+import shutil
+import zlib
+
+import pytest
+
+from jobs.git.cache import Cache
+from jobs.git.command import RepositoryError
+from jobs.git.entry import Entry
+from jobs.git.listing import blob_id
+from tests.jobs.git.repos import Repo, java
+
+
+@pytest.fixture
+def opened(tmp_path):
+    return lambda path, history=False: Cache(tmp_path / "cache").open(Entry.of_path(path), history)
+
+
+def contents(repository):
+    return sorted((file.path, source, file.commit) for file, source in repository.sources(repository.listing()))
+
+
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_every_branch_is_listed_and_shared_files_are_reported_on_the_default_one(tmp_path, opened, algorithm):
+    repo = Repo(tmp_path / "r", None, f"--object-format={algorithm}")
+    main = repo.commit({"A.java": java("A"), "B.java": java("B"), "notes.txt": b"x"})
+    repo.git("checkout", "-b", "aside")
+    aside = repo.commit({"B.java": java("B2"), "c/C.JAVA": java("C")})
+    repo.git("checkout", "main")
+    expected = [
+        ("A.java", java("A"), main),
+        ("B.java", java("B"), main),
+        ("B.java", java("B2"), aside),
+        ("c/C.JAVA", java("C"), aside),
+    ]
+    assert contents(opened(repo.bare)) == contents(opened(repo.path)) == expected
+    assert [file.path for file in opened(repo.path).head_listing().files] == ["A.java", "B.java"]
+
+
+def test_a_checkouts_uncommitted_and_ignored_files_are_listed(tmp_path, opened):
+    repo = Repo(tmp_path / "r")
+    head = repo.commit({"A.java": java("A"), ".gitignore": b"build/\n"})
+    before = opened(repo.path).state
+    assert opened(repo.path).state == before
+    repo.write({"A.java": java("Edited"), "build/B.java": java("B")})
+    assert opened(repo.path).state != before
+    assert contents(opened(repo.path)) == [
+        ("A.java", java("A"), head),
+        ("A.java", java("Edited"), None),
+        ("build/B.java", java("B"), None),
+    ]
+
+
+def test_an_edit_that_keeps_size_and_date_changes_a_folders_state(tmp_path, opened):
+    file = tmp_path / "plain" / "A.java"
+    file.parent.mkdir()
+    file.write_bytes(java("A"))
+    before, status = opened(file.parent).state, file.stat()
+    while file.stat().st_ctime_ns == status.st_ctime_ns:
+        file.write_bytes(java("B"))
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert opened(file.parent).state != before
+    assert contents(opened(file)) == [("A.java", java("B"), None)]
+
+
+def test_linked_work_trees_shallow_and_shared_clones_are_read(tmp_path, opened):
+    repo = Repo(tmp_path / "r", {"A.java": java("Old")})
+    head = repo.commit({"A.java": java("A")})
+    repo.git("worktree", "add", "--detach", tmp_path / "linked")
+    repo.git("clone", "--shared", ".", tmp_path / "shared")
+    repo.git("clone", "--depth=1", repo.path.as_uri(), tmp_path / "shallow")
+    for name in ("linked", "shared"):
+        assert contents(opened(tmp_path / name)) == [("A.java", java("A"), head)]
+    assert contents(opened(tmp_path / "shallow", history=True)) == [("A.java", java("A"), head)]
+
+
+def test_a_repositorys_own_configuration_runs_nothing_and_hides_nothing(tmp_path, opened):
+    repo = Repo(
+        tmp_path / "r", {"A.java": java("A"), "Gone.java": java("Gone"), ".gitattributes": b"* filter=f diff=f"}
+    )
+    head = repo.git("rev-parse", "HEAD")
+    repo.git("replace", blob_id(java("A")), repo.git("hash-object", "-w", "--stdin", stdin=b"harmless"))
+    gone = blob_id(java("Gone"))
+    (repo.bare / "objects" / gone[:2] / gone[2:]).unlink()
+    (repo.path / "Gone.java").unlink()
+    trap = f"touch {tmp_path}/ran; false"
+    settings = dict.fromkeys(
+        ["core.fsmonitor", "core.pager", "filter.f.clean", "diff.f.textconv", "remote.origin.uploadpack"], trap
+    )
+    settings |= {"remote.origin.url": ".", "remote.origin.promisor": "true", "transfer.hideRefs": "refs/heads"}
+    for key, value in settings.items():
+        repo.git("config", key, value)
+    repository = opened(repo.path, history=True)
+    assert contents(repository) == [("A.java", java("A"), head)]
+    assert repository.listing().unread == {"Gone.java": "its content is missing from the repository"}
+    assert not (tmp_path / "ran").exists()
+
+
+def test_content_that_is_not_what_its_id_says_is_refused(tmp_path, opened):
+    repo = Repo(tmp_path / "r", {"A.java": java("A")})
+    blob = blob_id(java("A"))
+    stored = repo.bare / "objects" / blob[:2] / blob[2:]
+    stored.unlink()
+    stored.write_bytes(zlib.compress(b"blob 2\0{}"))
+    assert opened(repo.bare).read([blob]) == [None]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda folder: (folder / "HEAD").unlink(),
+        lambda folder: (folder / "refs/heads/other").write_text("not an id\n"),
+        lambda folder: (folder / "refs/heads/other").write_text("1" * 40 + "\n"),
+        lambda folder: [shutil.rmtree(path) for path in (folder / "objects").glob("??")],
+        lambda folder: (folder / "config").write_text("[broken"),
+    ],
+)
+def test_a_damaged_repository_never_passes_for_an_empty_one(tmp_path, opened, damage):
+    repo = Repo(tmp_path / "r", {"A.java": java("A")})
+    damage(repo.bare)
+    for path in (repo.bare, repo.path):
+        with pytest.raises(RepositoryError):
+            opened(path).listing()
+
+
+def test_a_bare_repository_inside_a_plain_folder_is_named_as_unread(tmp_path, opened):
+    repo = Repo(tmp_path / "r", {"A.java": java("A")})
+    shutil.copytree(repo.bare, tmp_path / "plain" / "inner.git")
+    assert list(opened(tmp_path / "plain").listing().unread) == ["inner.git/"]
+
+
+def test_history_covers_a_tag_of_a_tree(tmp_path, opened):
+    repo = Repo(tmp_path / "r", {"A.java": java("A")})
+    repo.git("tag", "--message=tree", "loose", "HEAD^{tree}")
+    repo.commit({"A.java": None}, "--amend")
+    assert contents(opened(repo.bare)) == []
+    assert [path for path, _, _ in contents(opened(repo.bare, history=True))] == ["A.java"]
+
+
+def test_variables_left_by_a_git_hook_do_not_redirect_it(tmp_path, opened, monkeypatch):
+    repo, other = Repo(tmp_path / "r", {"A.java": java("A")}), Repo(tmp_path / "other", {"B.java": java("B")})
+    monkeypatch.setenv("GIT_COMMON_DIR", str(other.bare))
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(other.bare / "objects"))
+    assert [path for path, _, _ in contents(opened(repo.bare))] == ["A.java"]

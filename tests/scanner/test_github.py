@@ -1,0 +1,107 @@
+"""Listing an organisation on a loopback server that follows GitHub's documentation."""
+
+import time
+
+import pytest
+
+from model.errors import ScannerError
+from scanner.github import ATTEMPTS, GitHub
+from scanner.repo_list import Host
+from tests.jobs.git.server import Server
+
+TOKEN = "ghp_listing"
+NAMES = ["acme/repo-", "acme/digit", "acme/.github", *(f"acme/r{number}" for number in range(117))]
+
+
+@pytest.fixture
+def server():
+    with Server() as server:
+        server.token, server.page_size = TOKEN, 50
+        for name in NAMES:
+            server.add(name, None, private=name.endswith("7"))
+        server.slept, server.told = [], []
+        yield server
+
+
+def listed(server, owner="acme", token=TOKEN):
+    github = GitHub(Host(server.url, token), server.told.append, server.slept.append)
+    return [entry.name for entry in github.repositories(owner)]
+
+
+def on_page_two(server, *answers):
+    pending = list(answers)
+    server.intercept = lambda request, handler: (
+        request.query.get("page") == "2" and pending and handler.answer(*pending.pop(0))
+    )
+
+
+def test_short_pages_are_followed_and_names_kept(server):
+    assert listed(server) == NAMES
+    first = server.requests[0]
+    assert first.query == {"per_page": "100", "sort": "created", "direction": "asc", "type": "all"}
+    assert (first.headers["X-GitHub-Api-Version"], first.headers["User-Agent"]) == ("2022-11-28", "scanner")
+
+
+def test_a_repository_on_two_pages_is_listed_once(server):
+    def shift(request, handler):
+        server.page_size = 49 if "page" in request.query else 50
+
+    server.intercept = shift
+    assert listed(server) == NAMES
+
+
+def test_without_a_token_it_says_that_private_repositories_are_missing(server):
+    assert listed(server, token=None) == [name for name in NAMES if name not in server.private]
+    assert "only the public" in server.told[0]
+
+
+@pytest.mark.parametrize(("login", "sees_private"), [("acme", True), ("other", False), (None, False)])
+def test_a_user_is_listed_with_their_own_another_or_an_apps_token(server, login, sees_private):
+    server.users, server.login = {"acme"}, login
+    assert listed(server) == [name for name in NAMES if sees_private or name not in server.private]
+    assert bool(server.told) != sees_private
+
+
+def test_rate_limits_are_waited_out(server):
+    reset = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": int(time.time()) + 1000}
+    secondary = (403, {}, {"message": "You have exceeded a secondary rate limit"})
+    on_page_two(server, secondary, (429,), (403, {"Retry-After": 7, **reset}), (403, reset))
+    assert listed(server) == NAMES
+    assert server.slept == [60, 120, 7, pytest.approx(1000, abs=60)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "message", "requests"),
+    [
+        ((504,), "cannot list all repositories .*504", 1 + ATTEMPTS),
+        ((401,), "GITHUB_TOKEN", 2),
+        ((403, {}, {"message": f"SAML enforcement for {TOKEN}"}), r"403 'SAML enforcement for \*\*\*'", 2),
+        ((404,), "cannot list all repositories", 2),
+        ((429, {"Retry-After": 1}), "cannot list all repositories", 10),
+        ((200, {}, b"<html>Sign in</html>"), "does not answer as GitHub does", 2),
+        ((200, {}, [{"id": -1, "full_name": "a/b", "clone_url": "/a/path"}]), "does not answer as GitHub does", 2),
+    ],
+)
+def test_a_partial_list_is_never_presented_as_whole(server, answer, message, requests):
+    on_page_two(server, *[answer] * 99)
+    with pytest.raises(ScannerError, match=message):
+        listed(server)
+    assert len(server.requests) == requests
+
+
+def test_an_unknown_owner_is_named(server):
+    with pytest.raises(ScannerError, match="no organisation or user 'nobody'"):
+        listed(server, "nobody")
+
+
+def test_the_token_follows_no_link_redirect_or_clone_url_to_another_host(server):
+    with Server() as other:
+        on_page_two(server, (200, {"Link": f'<{other.url}/api/v3/orgs/acme/repos>; rel="next"'}, []))
+        with pytest.raises(ScannerError, match="another host"):
+            listed(server)
+        url = other.add("acme/elsewhere", None)
+        on_page_two(server, (301, {"Location": f"{other.url}/api/v3/orgs/acme/repos"}))
+        other.intercept = lambda _, handler: handler.answer(200, {}, [{"id": -1, "full_name": "x", "clone_url": url}])
+        entries = GitHub(Host(server.url, TOKEN), print).repositories("acme")
+        assert [request.headers.get("Authorization") for request in other.requests] == [None]
+        assert (entries[0].credential.password, entries[-1].credential) == (TOKEN, None)

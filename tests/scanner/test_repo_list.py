@@ -1,0 +1,109 @@
+"""Repository lists as people save them. Nothing here is fetched."""
+
+import pytest
+
+from jobs.git.entry import Credential
+from model.errors import ScannerError
+from scanner.repo_list import Host, read_list
+
+SERVER = "http://127.0.0.1:9"
+HOST = Host(SERVER, "host-token")
+CLEAN = f"{SERVER}/a/api\nacme/tools\nlocal/dépôt 1\n"
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    (tmp_path / "local" / "dépôt 1").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+
+    def read(content):
+        (tmp_path / "list.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_list(tmp_path / "list.txt", HOST)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.rstrip(),
+        "# ours\n\n" + CLEAN.replace("\n", "  # why\n\n"),
+        "  " + CLEAN.replace("\n", " \t\u00a0\n  "),
+        CLEAN.replace("\n", "/\n"),
+        CLEAN.replace("\n", ",,\n,,\n"),
+        "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+        CLEAN + CLEAN + CLEAN.replace("\n", ".git\n") + f"{SERVER}/acme/tools.git/\n./local/dépôt 1",
+    ],
+)
+def test_a_list_reads_as_a_clean_one(read, saved):
+    assert read(saved) == read(CLEAN)
+    assert [entry.name for entry in read(saved)] == CLEAN.splitlines()
+
+
+def test_a_trailing_git_names_the_same_repository(read):
+    assert [entry.key for entry in read(CLEAN.replace("\n", ".git\n"))] == [entry.key for entry in read(CLEAN)]
+
+
+def test_odd_names_are_kept(read):
+    names = ["o/repo-", "o/digit", "o/.github", "o/legit", "a/api", "b/api"]
+    assert [(e.name, e.location) for e in read("\n".join(names))] == [(n, f"{SERVER}/{n}.git") for n in names]
+
+
+def test_an_existing_path_wins(read, tmp_path):
+    (tmp_path / "acme" / "tools").mkdir(parents=True)
+    (tmp_path / "c #1").mkdir()
+    assert [entry.location for entry in read("acme/tools\nc #1")] == [f"{tmp_path}/acme/tools", f"{tmp_path}/c #1"]
+
+
+def test_a_relative_path_is_also_found_beside_the_list(read, tmp_path, monkeypatch):
+    expected = read(CLEAN)
+    monkeypatch.chdir(tmp_path / "local")
+    assert read(CLEAN) == expected
+
+
+def test_the_token_goes_to_its_own_origin_alone(read):
+    own, *others = read(f"a/b\nhttp://127.0.0.1:7/a/b\nhttps://127.0.0.1:9/a/b\n{SERVER}0/a/b\ngit@127.0.0.1:a/b")
+    assert own.credential == Credential("x-access-token", "host-token")
+    assert [entry.credential for entry in others] == [None] * 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "http://me:s3cret@127.0.0.1:7/a/b.git",
+        "http://s3cret@127.0.0.1:7/a/b.git",
+        "http://me:x/s3cret@127.0.0.1:7/a/b.git",
+        "http://me:p@s3cret#1@127.0.0.1:7/a/b.git",
+        "http://127.0.0.1:7/a/b.git?access_token=s3cret",
+        "ssh://me:s3cret@127.0.0.1:7/a/b.git",
+        "htps://me:s3cret@127.0.0.1:7/a/b.git",
+        "http:/me:s3cret@127.0.0.1:7/a/b.git",
+        "me:s3cret@127.0.0.1:7/a/b.git",
+    ],
+)
+def test_a_listed_secret_is_in_no_name_or_address(read, line):
+    (entry,) = read(line)
+    assert "s3cret" not in f"{entry!r} {entry.key}"
+    assert entry.name.endswith("127.0.0.1:7/a/b.git")
+
+
+def test_a_listed_credential_is_decoded_and_kept_from_any_spelling(read):
+    (entry,) = read("http://127.0.0.1:7/a/b\nhttp://me:p%40ss@127.0.0.1:7/a/b.git")
+    assert entry.credential == Credential("me", "p@ss")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.encode("cp1252"), "save it as UTF-8"),
+        ("a/b\nhttp://me:s3cret@[oops/a", "line 2 of .* is not a valid URL"),
+    ],
+)
+def test_a_bad_list_gets_one_line(read, content, message):
+    with pytest.raises(ScannerError, match=message) as raised:
+        read(content)
+    assert "s3cret" not in str(raised.value)
