@@ -5,6 +5,7 @@ call or statement that it takes part in. Each of these nodes, the variable's inc
 that label it. That is all that two GAT layers can see. Equal nodes are built once for the batch.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,12 +23,21 @@ MAX_FACTS = 12
 MAX_WORDS = 6
 UNKNOWN = 0
 MODIFIER, HEAD, CONTEXT = range(3)  # a word's place: inside a variable's name, last in it, or in another fact
+_PLATFORM_TYPE = re.compile(
+    rb"(?:[a-z]+|String|StringBuilder|Object|Integer|Long|Double|Boolean|Class|List|Map|Set|Iterator)(?:\[\])*"
+)
 _ROLES = 128  # tokens below this are roles, by their byte
 
 
-def facts_of(variable: Variable, name: bytes | None = None) -> list[bytes]:
-    """What the extractor sees of a variable, under its own name or another. The name comes first."""
-    return [Role.NAME + (name or variable.name), *variable.context()[:MAX_FACTS]]
+def facts_of(variable: Variable) -> list[bytes]:
+    """What the extractor sees of a variable. The name comes first."""
+    return [Role.NAME + variable.name, *variable.context()[:MAX_FACTS]]
+
+
+def bare(context: Sequence[bytes]) -> list[bytes]:
+    """What is left of a variable's context when the work's own classes and methods have been renamed."""
+    kind, type_ = context[:2]
+    return [kind, type_ if _PLATFORM_TYPE.fullmatch(type_, 1) else Role.TYPE]
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,7 @@ def _step(walk: Walk, variable: Variable | None, operator: bytes) -> None:
     """Every way to add or subtract one reads as `x += 1` or `x -= 1`."""
     if variable:
         variable.uses.add(Role.STEPPED)
+        variable.reassigned = True
     walk.tokens += operator, b"1"
 
 
@@ -202,6 +203,8 @@ def _assignment(walk: Walk, node: Node) -> None:
         if operator in (b"+=", b"-=") and walk.spelling(right) == b"1":
             _step(walk, target, operator)
         else:
+            if target:
+                target.reassigned = True
             walk.tokens.append(operator)
             VISIT[right.kind_id](walk, right)
     elif right.kind_id == g.BINARY and (step := _spelled_out_step(walk, left, right)):

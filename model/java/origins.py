@@ -27,6 +27,8 @@ def assign(walk: Walk, variable: Variable, value: Node) -> None:
     if variable.value is None:
         variable.value = value
         variable.origin = _origin(walk, unwrapped(value))
+    else:
+        variable.reassigned = True
 
 
 def _origin(walk: Walk, node: Node) -> bytes:

@@ -75,6 +75,7 @@ class Variable:
         "offsets",
         "origin",
         "positions",
+        "reassigned",
         "type",
         "uses",
         "value",
@@ -89,6 +90,7 @@ class Variable:
         self.offsets = [node.start_byte]  # of every spelling, the declaration first
         self.positions: list[int] = []  # of every occurrence in its function's tokens
         self.value: Node | None = None  # the first expression assigned to it
+        self.reassigned = False
         self.origin = b""  # a fact about that expression
         self.uses: set[bytes] = set()
         self.frozen: Frozen | None = None

@@ -59,7 +59,7 @@ class GraphAttention(nn.Module):
             mode="sum",
             per_sample_weights=weights.flatten(),
         )
-        means = sums.unflatten(0, (heads, count)) / totals[:, :, None]  # [heads, targets, width / heads]
+        means = sums.view(heads, count, -1) / totals[:, :, None]  # [heads, targets, width / heads]
         return means.transpose(0, 1).flatten(1) + nodes.index_select(0, selves) + self.bias
 
 

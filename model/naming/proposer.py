@@ -1,0 +1,56 @@
+"""The trained embedder's proposals for a variable, after the guard."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+import torch
+
+from model.naming import lexicon
+from model.naming.menu import Menu, menu_for
+from model.naming.usage import Usage
+from model.network.writer import Writer, menu_rows
+from model.weights import Weights
+
+BEAM = 6
+_BATCH = 128
+
+Proposals = dict[str, float]
+"""Names with their naturalness, the best first."""
+
+
+class Proposer:
+    def __init__(self, weights: Weights) -> None:
+        self.vocabulary = weights.vocabulary
+        # Doubles on the CPU: the order of two names must not depend on the batch or the device.
+        self.network = Writer(weights.settings, self.vocabulary.size).double().eval()
+        self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.arrays.items()})
+
+    def propose(self, usages: Iterable[Usage]) -> dict[Usage, Proposals]:
+        menus = [menu_for(usage, lexicon.load()) for usage in dict.fromkeys(usages)]
+        menus.sort(key=lambda menu: (menu.choices[0].end, len(menu.choices)))  # like lengths waste no steps
+        proposals = {}
+        for start in range(0, len(menus), _BATCH):
+            batch = menus[start : start + _BATCH]
+            for menu, paths, scores in zip(batch, *self._search(batch), strict=True):
+                proposals[menu.usage] = _guarded(menu, paths, scores)
+        return proposals
+
+    @torch.inference_mode()
+    def _search(self, menus: list[Menu]) -> tuple[list[list[list[int]]], list[list[float]]]:
+        state = self.network.start(self.vocabulary.graphs(menu.usage.facts() for menu in menus))
+        paths, scores = self.network.search(self.network.choices(menu_rows(menus, self.vocabulary)), state, BEAM)
+        return paths.tolist(), scores.tolist()
+
+
+def _guarded(menu: Menu, paths: list[list[int]], scores: list[float]) -> Proposals:
+    """Rank by the probability over all heads, tempered by the guard's view of each edit."""
+    likelihoods: dict[tuple[int, ...], float] = defaultdict(float)
+    for path, score in zip(paths, scores, strict=True):
+        if score > -math.inf:
+            likelihoods[tuple(path[: path.index(0) + 1])] += math.exp(score)
+    names: Proposals = defaultdict(float)
+    for steps, likelihood in likelihoods.items():
+        if name := menu.name(steps):
+            names[name] += likelihood * menu.quality(steps) ** 3
+    return dict(sorted(names.items(), key=lambda item: (-round(math.log(item[1]), 6), item[0])))

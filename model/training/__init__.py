@@ -1,0 +1,1 @@
+"""Training the embedder and the extractor together."""

@@ -1,0 +1,80 @@
+"""The corpus with a teacher's labels, as arrays."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.graphs import Vocabulary
+from model.naming import lexicon
+from model.naming.menu import MAX_STEPS, Menu, Path, menu_for
+from model.naming.usage import Usage
+from model.network.writer import menu_rows
+from model.training.corpus import Example
+from model.training.teacher import Question, Teacher
+from model.words import split
+
+NAMES = 11
+"""Alternatives kept for each variable."""
+_ASKED = 16
+_BATCH = 512
+
+
+@dataclass(frozen=True)
+class Lessons:
+    usages: list[Usage]
+    names: list[list[str]]  # for each variable, the best first
+    ratings: NDArray[np.float32]  # [variables, NAMES]; 0 where there is no name
+    paths: NDArray[np.uint8]  # [variables, NAMES, MAX_STEPS]
+    menus: NDArray[np.void]  # [variables, MAX_CHOICES]
+
+    def __len__(self) -> int:
+        return len(self.usages)
+
+
+def learn_vocabulary(repositories: Sequence[Sequence[Example]], size: int = 3000) -> Vocabulary:
+    """Every word that the lexicon can write, and those of the corpus that the most repositories use."""
+    known = lexicon.load()
+    tables = (known.names, known.types, known.verbs, known.same, known.head, known.before, known.after)
+    written = Counter(word for table in tables for options in table.values() for o in options for word in o.words)
+    used: Counter[str] = Counter()
+    for repository in repositories:
+        used.update(sorted({word for example in repository for word in split(example.usage.name) if word.isalpha()}))
+    common = {word for word, count in used.most_common(size) if count > 1}
+    return Vocabulary(sorted(common | {word for word, count in written.items() if count > 1 or word in used}))
+
+
+def label(
+    examples: Sequence[Example], teacher: Teacher, vocabulary: Vocabulary, advance: Callable[[int], object]
+) -> Lessons:
+    usages, names, ratings, paths, rows = [], [], [], [], []
+    for start in range(0, len(examples), _BATCH):
+        batch = examples[start : start + _BATCH]
+        menus = [menu_for(example.usage, lexicon.load()) for example in batch]
+        asked = [(e, menu, found) for e, menu in zip(batch, menus, strict=True) if (found := _allowed(menu, e))]
+        questions = [
+            Question(e, {name: menu.quality(path) for name, path in found.items()}) for e, menu, found in asked
+        ]
+        for (example, _, found), rated in zip(asked, teacher.rate(questions), strict=True):
+            best = sorted(zip(rated, found, strict=True), reverse=True)[:NAMES]
+            usages.append(example.usage)
+            names.append([name for _, name in best])
+            ratings.append([rating for rating, _ in best] + [0.0] * (NAMES - len(best)))
+            steps = b"".join(bytes(found[name]).ljust(MAX_STEPS, b"\0") for name in names[-1])
+            paths.append(steps.ljust(NAMES * MAX_STEPS, b"\0"))
+        rows.append(menu_rows([menu for _, menu, _ in asked], vocabulary))
+        advance(len(batch))
+    all_paths = np.frombuffer(b"".join(paths), np.uint8).reshape(-1, NAMES, MAX_STEPS)
+    return Lessons(usages, names, np.array(ratings, np.float32), all_paths, np.concatenate(rows))
+
+
+def _allowed(menu: Menu, example: Example) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in menu.paths():
+        if (name := menu.name(path)) and name.encode() not in example.taken:
+            found.setdefault(name, path)
+            if len(found) == _ASKED:
+                break
+    return found
