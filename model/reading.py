@@ -1,13 +1,14 @@
 """What a scan learns from one file, as arrays that hold no source text. Needs no torch."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from model.fingerprints import FUNCTION_PRINT, VARIABLE_PRINT, Fingerprinter
 from model.graphs import Graphs, Vocabulary, facts_of
 from model.java.analysis import analyse
 from model.java.anchors import ANCHOR_BYTES
@@ -16,10 +17,13 @@ from model.java.source import UnreadableError
 
 Symbols = NDArray[np.uint8]
 
-FUNCTION = np.dtype([("start_line", "<u4"), ("end_line", "<u4")])
-VARIABLE = np.dtype(
-    [("function", "<u4"), ("anchor", f"V{ANCHOR_BYTES}"), ("parameter", "?"), ("tested", "?"), ("symbol", "u1")]
-)
+FORMAT = 1
+"""Changes whenever a stored reading would no longer equal a fresh one."""
+
+_LINES = [("start_line", "<u4"), ("end_line", "<u4")]
+_FACTS = [("function", "<u4"), ("anchor", f"V{ANCHOR_BYTES}"), ("parameter", "?"), ("tested", "?")]
+FUNCTION = np.dtype([*_LINES, *FUNCTION_PRINT])
+VARIABLE = np.dtype([*_FACTS, ("symbol", "u1"), *VARIABLE_PRINT])
 
 
 @dataclass(frozen=True)
@@ -87,20 +91,38 @@ def collector_paused() -> Iterator[None]:
 
 def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepared:
     """All the work of reading that needs no network. Given a generator, it holds one tree at a time."""
-    readings: list[Reading | Unread] = []
+    spans: list[tuple[slice, slice] | Unread] = []
+    lines: list[tuple[int, int]] = []
+    variables: list[tuple[int, bytes, bool, bool]] = []
     facts: list[list[bytes]] = []
+    prints = Fingerprinter()
     with collector_paused():
         for file in files:
             if isinstance(file, Unread):
-                readings.append(file)
+                spans.append(file)
                 continue
+            first_function, first_variable = len(lines), len(variables)
             functions = file.functions
-            variables = [
-                (number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested, 0)
+            lines += [(function.start_line, function.end_line) for function in functions]
+            variables += [
+                (number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested)
                 for number, function in enumerate(functions)
                 for variable in function.variables
             ]
-            lines = [(function.start_line, function.end_line) for function in functions]
-            readings.append(Reading(np.array(lines, FUNCTION), np.array(variables, VARIABLE)))
+            spans.append((slice(first_function, len(lines)), slice(first_variable, len(variables))))
             facts += map(facts_of, file.variables)
+            prints.add(file)
+        batch = Reading(_rows(lines, _LINES, FUNCTION), _rows(variables, _FACTS, VARIABLE))
+        prints.fill(batch.functions, batch.variables)
+        readings = [
+            span if isinstance(span, Unread) else Reading(batch.functions[span[0]], batch.variables[span[1]])
+            for span in spans
+        ]
         return Prepared(readings, vocabulary.graphs(facts))
+
+
+def _rows(values: Sequence[object], fields: list[tuple[str, str]], dtype: np.dtype[np.void]) -> NDArray[np.void]:
+    """Rows with some of their fields filled in."""
+    rows = np.zeros(len(values), dtype)
+    rows[[name for name, _ in fields]] = np.array(values, fields)
+    return rows

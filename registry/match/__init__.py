@@ -1,0 +1,1 @@
+"""The match test: what makes recovered symbols evidence. `docs/match-test.md` explains it."""

@@ -1,0 +1,155 @@
+"""Matches scanned functions to registered ones and aligns their variables. It sees no key and no symbol.
+
+1. The index proposes pairs of functions. Close pairs that share enough tie a scanned file to a registered one.
+2. In tied files, functions with palettes that are not yet found unchanged are compared more leniently.
+3. In each release, each scanned function takes its best partner.
+4. Partners' variables are paired by their type, the tokens around them and their place.
+
+What happens to a file depends only on it and the registered files that it is tied to. So evidence that holds
+just those reproduces the alignment.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from registry.match.arrays import Batch, Floats, Indices, firsts, one_to_one, pairings, runs, spread
+from registry.match.index import Index
+from registry.match.releases import Registered
+from registry.match.similarity import Similarity
+
+MATCHED = np.dtype([("release", "i8"), ("scanned", "i8"), ("registered", "i8"), ("credit", "f8")])
+"""A pair of functions. The credit is that of all that their two files share."""
+ALIGNED = np.dtype([("release", "i8"), ("scanned", "i8"), ("registered", "i8")])
+"""A pair of variables."""
+
+_TIE_TOKENS = 16
+_FUNCTION_WIDTH = 256
+_VARIABLE_WIDTH = 48
+_FUNCTIONS_AT_ONCE = 1 << 13
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Rows in order of release, then of the scanned code."""
+
+    functions: np.ndarray
+    variables: np.ndarray
+
+    def releases(self) -> list[int]:
+        return list(dict.fromkeys(self.functions["release"].tolist()))
+
+    def of_release(self, release: int) -> "Alignment":
+        return Alignment(*(rows[rows["release"] == release] for rows in (self.functions, self.variables)))
+
+
+@dataclass(frozen=True)
+class _Ties:
+    """Pairs of a scanned and a registered file."""
+
+    scanned: Indices
+    registered: Indices
+    shared: Floats
+    credit: Floats
+
+
+class Aligner:
+    """Releases are known by their place in the sequence."""
+
+    def __init__(self, releases: Sequence[Registered]) -> None:
+        self.registered = Registered.concatenate(releases)
+        functions, variables = self.registered.functions, self.registered.variables
+        self._index = Index(functions)
+        self._files = functions["file"].astype(np.int64)
+        self._releases = np.repeat(np.arange(len(releases)), np.array([len(r.functions) for r in releases], np.int64))
+        self._variable_functions = variables["function"].astype(np.int64)
+        self._carriers = np.flatnonzero(np.bincount(self._variable_functions, np.bitwise_count(variables["mask"]) > 1))
+        self._carrier_files = self._files[self._carriers]
+
+    def align(self, batch: Batch) -> Alignment:
+        files = batch.function_files
+        cuts = np.unique(np.searchsorted(files, files[::_FUNCTIONS_AT_ONCE])).tolist() if len(self._files) else []
+        ends = [*cuts[1:], len(files)]
+        parts = [self._functions(batch, start, end) for start, end in zip(cuts, ends, strict=False)]
+        functions = np.concatenate([np.empty(0, MATCHED), *parts])
+        variables = np.concatenate([np.empty(0, ALIGNED), *(self._variables(batch, part) for part in parts)])
+        return Alignment(*(rows[np.lexsort((rows["scanned"], rows["release"]))] for rows in (functions, variables)))
+
+    def _functions(self, batch: Batch, start: int, end: int) -> np.ndarray:
+        scanned, registered = batch.functions, self.registered.functions
+        left, right = self._index.candidates(scanned[start:end])
+        left += start
+        similarity = Similarity.of(scanned, left, registered, right)
+        close = similarity.close
+        ties, tie, left, right = self._tie(batch, left[close], right[close], similarity[close])
+        more = self._leftovers(batch, ties, tie, left, right)
+        tie, left, right = (np.concatenate(both) for both in zip((tie, left, right), more, strict=True))
+        similarity = Similarity.of(scanned, left, registered, right)
+        kept = np.flatnonzero(similarity.plausible)
+        kept = kept[self._partners(batch, ties.shared[tie[kept]], left[kept], right[kept], similarity[kept])]
+        left, right = left[kept], right[kept]
+        return np.rec.fromarrays([self._releases[right], left, right, ties.credit[tie[kept]]], MATCHED)
+
+    def _tie(
+        self, batch: Batch, left: Indices, right: Indices, similarity: Similarity
+    ) -> tuple[_Ties, Indices, Indices, Indices]:
+        """The ties, and the close pairs in tied files, each with the number of its tie."""
+        files, tie = np.unique(batch.function_files[left] << 32 | self._files[right], return_inverse=True)
+        # A body counts once for a tie, however often either file repeats it.
+        counted = np.argsort(-similarity.shared, kind="stable")
+        for digests in (batch.functions["digest"][left], self.registered.functions["digest"][right]):
+            counted = counted[firsts((digests + tie.astype(np.uint64))[counted])]
+        shared = np.bincount(tie[counted], similarity.shared[counted], len(files))
+        credit = np.bincount(tie[counted], similarity.credit[counted], len(files))
+        tied = shared >= _TIE_TOKENS
+        ties = _Ties(files[tied] >> 32, files[tied] & 0xFFFFFFFF, *np.array([shared[tied], credit[tied]], float))
+        kept = tied[tie]
+        return ties, (np.cumsum(tied) - 1)[tie[kept]], left[kept], right[kept]
+
+    def _leftovers(
+        self, batch: Batch, ties: _Ties, tie: Indices, left: Indices, right: Indices
+    ) -> tuple[Indices, Indices, Indices]:
+        """More pairs to compare in each tie: those of which neither end is found unchanged."""
+        scanned, registered = batch.functions, self.registered.functions
+        same = scanned["digest"][left] == registered["digest"][right]
+        same &= scanned["signature"][left] == registered["signature"][right]
+        left_ties, ones = spread(*runs(batch.function_files, ties.scanned))
+        right_ties, others = spread(*runs(self._carrier_files, ties.registered))
+        others = self._carriers[others]
+        open_left = ~np.isin(left_ties << 32 | ones, (tie << 32 | left)[same])
+        open_right = ~np.isin(right_ties << 32 | others, (tie << 32 | right)[same])
+        every = np.arange(len(ties.shared))
+        tie, i, j = pairings(runs(left_ties[open_left], every), runs(right_ties[open_right], every), _FUNCTION_WIDTH)
+        return tie, ones[open_left][i], others[open_right][j]
+
+    def _partners(self, batch: Batch, shared: Floats, left: Indices, right: Indices, similarity: Similarity) -> Indices:
+        """The pairs to keep. Between equal bodies, the file decides, then the name, then the order."""
+        named_alike = batch.functions["signature"][left] == self.registered.functions["signature"][right]
+        scores = similarity.overall + 0.1 * np.log(shared) + 0.1 * named_alike
+        ends = self._releases[right] << 32 | left
+        best = one_to_one(ends, batch.function_files[left] << 32 | right, scores)
+        # A function that was pasted twice is found twice.
+        spare = np.flatnonzero(~np.isin(ends, ends[best]) & (similarity.wording >= 0.8))
+        spare = spare[np.argsort(-scores[spare], kind="stable")]
+        return np.concatenate((best, spare[firsts(ends[spare])]))
+
+    def _variables(self, batch: Batch, functions: np.ndarray) -> np.ndarray:
+        pair, left, right = pairings(
+            runs(batch.variable_functions, functions["scanned"]),
+            runs(self._variable_functions, functions["registered"]),
+            _VARIABLE_WIDTH,
+        )
+        ones, others = batch.variables.take(left), self.registered.variables.take(right)
+        common = np.bitwise_count(ones["surroundings"] & others["surroundings"])
+        around = common / np.maximum(np.bitwise_count(ones["surroundings"] | others["surroundings"]), 1)
+        declared = ones["declaration"] == others["declaration"]
+        anchored = ones["anchor"] == others["anchor"]
+        distance = np.abs(
+            ones["place"] / (batch.functions["length"][functions["scanned"]] + 1)[pair]
+            - others["place"] / (self.registered.functions["length"][functions["registered"]] + 1)[pair]
+        )
+        likeness = 2 * around + 0.7 * declared + 0.5 * anchored
+        kept = np.flatnonzero((ones["parameter"] == others["parameter"]) & (likeness >= 0.7))
+        kept = kept[one_to_one((pair << 32 | left)[kept], (pair << 32 | right)[kept], (likeness - distance)[kept])]
+        return np.rec.fromarrays([functions["release"][pair[kept]], left[kept], right[kept]], ALIGNED)

@@ -1,0 +1,85 @@
+"""Once marks are proven, sorts a work's files into those of each mark and those of none.
+
+This decides only which locations a finding lists. It changes no p-value and proves no mark.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from registry.match.arrays import Flags, Floats, Indices
+from registry.match.contest import Proof
+from registry.match.types import Method
+from registry.match.units import NO_UNIT, Units
+
+_DECISIVE = log(1e6)  # a likelihood ratio that chance rarely reaches, even among many files
+_MOST_INTACT = 0.95  # so that one edited name does not disown a file
+
+
+@dataclass(frozen=True)
+class Claims:
+    files: list[Flags]  # for each proof, the scanned files that are its mark's
+    foreign: Flags  # the files that are clearly no proven mark's
+
+
+def sort_files(proofs: Sequence[Proof], units: Units, copied: Flags) -> Claims:
+    """`units` are those of all scanned files, and `copied` says which hold distinctive code of the work."""
+    support, rank = np.stack([_likelihoods(proof, len(copied)) for proof in proofs], axis=1)  # [proofs, files]
+    marks = np.array([proof.mark.id for proof in proofs])
+    by_key = np.array([proof.contest.method is Method.KEY for proof in proofs])
+    # The key test also sees unrelated code. Where the registered test has spoken, it adds only clear cases.
+    vague = (by_key & np.isin(marks, marks[~by_key]))[:, None] & (support < _DECISIVE)
+    support[vague] = rank[vague] = -np.inf
+    tested = np.isfinite(support.max(0))
+    favoured, near = _surroundings(np.where(tested, support.max(0), 0), units)
+    credible = favoured & (near | copied)
+    files = []
+    for number, proof in enumerate(proofs):
+        rivals = rank[marks != proof.mark.id].max(0, initial=-np.inf)
+        own = support[number]
+        claimed = (own >= _DECISIVE) | credible & (own > 0) & (rank[number] > rivals + 1e-9)
+        if (marks == proof.mark.id).all():  # then files with nothing to test go with their neighbours
+            claimed |= credible & (own == 0)
+        for unit in proof.units:
+            if not claimed[held := proof.contest.files_of(unit)].any():
+                claimed[held] = _above_chance(proof, unit)
+        files.append(claimed)
+    return Claims(files, ~(tested & favoured) & ~np.any(files, axis=0))
+
+
+def _likelihoods(proof: Proof, files: int) -> Floats:
+    """[2, files]: the log-likelihood ratio of "from this copy" to chance; -inf for a file that took no part.
+
+    The first assumes as many names intact as in the strongest unit. The second assumes nearly all, so that it
+    can be compared between marks.
+    """
+    trials = proof.contest.trials
+    hits, sizes = trials.outcomes(proof.cipher), trials.occurrences.sizes
+    best = trials.standing(proof.units[0])
+    chance = np.mean(1 / sizes[best])
+    ratios = np.full((2, files), -np.inf)
+    for row, intact in enumerate((min((hits[best].mean() - chance) / (1 - chance), _MOST_INTACT), _MOST_INTACT)):
+        terms = np.log(1 - intact + intact * sizes * hits)[trials.counted]
+        ratios[row, proof.contest.files] = np.bincount(trials.files[trials.counted], terms, len(proof.contest.files))
+    return ratios
+
+
+def _surroundings(support: Floats, units: Units) -> tuple[Flags, Flags]:
+    """Whether the smallest decisive unit around each file favours a mark, and whether that unit is near it."""
+    totals = units.totals(support)
+    final = (np.abs(totals) >= _DECISIVE) | (units.parents == NO_UNIT)
+    deciders: Indices = units.of_files
+    while not final[deciders].all():
+        deciders = np.where(final[deciders], deciders, units.parents[deciders])
+    return totals[deciders] > 0, deciders <= units.parents[units.of_files]
+
+
+def _above_chance(proof: Proof, unit: int) -> Flags:
+    """For each file of a proven unit. At least one is."""
+    trials = proof.contest.trials
+    rows = trials.standing(unit)
+    excess = trials.occurrences.comparison(rows).hits([proof.cipher])[0] - 1 / trials.occurrences.sizes[rows]
+    start, end = trials.units.starts[unit], trials.units.ends[unit]
+    return np.bincount(trials.files[rows] - start, excess, end - start) > 0

@@ -1,0 +1,68 @@
+"""Tests one state of one repository against every mark of one extractor."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from registry.keys import cipher
+from registry.match.alignment import Aligner
+from registry.match.contest import Contest, Entrants
+from registry.match.releases import Registered
+from registry.match.scene import Scene
+from registry.match.trials import Occurrences
+from registry.match.types import Mark, Match, Release, ScannedFile
+from registry.match.verdicts import judge
+
+
+class Matcher:
+    """Costly to build and cheap to call, from one thread at a time."""
+
+    def __init__(self, marks: Sequence[Mark], releases: Sequence[Release], extractors: int = 1) -> None:
+        """`extractors` is how many have marks in the registry. They share the error budget equally."""
+        self._extractors = extractors
+        self._ciphers = {mark.id: cipher(mark.key) for mark in marks}
+        marks = sorted(marks, key=lambda mark: mark.id)
+        self._everyone = self._grouped(marks)
+        holders: dict[int, list[Mark]] = defaultdict(list)
+        for mark in marks:
+            for release_id in set(mark.releases):
+                holders[release_id].append(mark)
+        delivered = sorted((release for release in releases if release.id in holders), key=lambda release: release.id)
+        self._releases = [(release.id, self._grouped(holders[release.id])) for release in delivered]
+        self._aligner = Aligner([Registered.from_bytes(release.data) for release in delivered])
+
+    def match(self, files: Sequence[ScannedFile]) -> list[Match]:
+        """One match for each mark that is proven, and one for each work with code that no such mark explains."""
+        if not files:
+            return []
+        scene = Scene(files)
+        return judge(scene, self.contests(scene))
+
+    def contests(self, scene: Scene) -> list[Contest]:
+        """Every test that is to be made, with its correction. No key has been used yet."""
+        return [*self._key_tests(scene), *self._registered_tests(scene)]
+
+    def _key_tests(self, scene: Scene) -> Iterable[Contest]:
+        files = np.arange(len(scene.given))
+        for entrants in self._everyone:
+            trials = scene.trials(Occurrences.for_key_test(scene.batch, entrants.parameters), files)
+            yield Contest(entrants, trials, files, len(self._ciphers) * len(trials.distinct) * self._extractors)
+
+    def _registered_tests(self, scene: Scene) -> Iterable[Contest]:
+        everything, data = self._aligner.align(scene.batch), self._aligner.registered
+        tests = []
+        for number in everything.releases():
+            release, groups = self._releases[number]
+            alignment = everything.of_release(number)
+            files = scene.matched_files(alignment)
+            for entrants in groups:
+                occurrences = Occurrences.for_registered_test(scene.batch, alignment, data, entrants.parameters)
+                tests.append((entrants, scene.trials(occurrences, files), files, release, alignment))
+        triples = sum(len(entrants.marks) * len(trials.distinct) for entrants, trials, *_ in tests)
+        for entrants, trials, files, release, alignment in tests:
+            yield Contest(entrants, trials, files, triples * self._extractors, release, alignment)
+
+    def _grouped(self, marks: Sequence[Mark]) -> list[Entrants]:
+        groups = [(used, [mark for mark in marks if mark.parameters == used]) for used in (False, True)]
+        return [Entrants(group, [self._ciphers[mark.id] for mark in group], used) for used, group in groups if group]

@@ -1,0 +1,44 @@
+"""What marking needs to know about a source tree: whether it is marked already, and whether it holds enough."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.reading import Reading
+from model.settings import SYMBOLS
+from registry.match import tails
+from registry.match.arrays import Batch, firsts, stack
+from registry.match.matcher import Matcher
+from registry.match.types import ScannedFile
+
+HOST_UNITS = 2000
+"""The files and folders of a large repository, each of which the key test corrects for."""
+
+
+def marked_files(matcher: Matcher, files: Sequence[ScannedFile]) -> dict[int, list[str]]:
+    """The paths that carry each mark. Palettes made from them would depend on its key."""
+    return {
+        match.mark: sorted({files[location.file].path for location in match.locations})
+        for match in matcher.match(files)
+        if match.mark is not None
+    }
+
+
+def attributable(
+    files: Sequence[tuple[Reading, NDArray[np.uint8]]], marks: int, key_only: bool, units: int = HOST_UNITS
+) -> bool:
+    """Whether an untouched copy of these files, given with their palette masks, would prove one of `marks`.
+
+    The key test's answer is for a typical key, in a repository of so many `units`.
+    """
+    variables = Batch.of([reading for reading, _ in files]).variables
+    sizes = np.bitwise_count(stack([masks for _, masks in files], np.dtype(np.uint8)))
+    testable = np.flatnonzero(variables["tested"] if key_only else sizes > 1)
+    if not len(testable):
+        return False
+    sizes = sizes[testable[firsts(variables["anchor"][testable])]]
+    if key_only:
+        hits = int(np.maximum(sizes, 1).sum()) // SYMBOLS
+        return hits >= tails.needed(tuple(len(sizes) * (size == SYMBOLS) for size in tails.SIZES), marks * units)
+    return len(sizes) >= tails.needed(tuple(int(np.count_nonzero(sizes == size)) for size in tails.SIZES), marks)
