@@ -3,9 +3,10 @@
 import base64
 import json
 import os
+import socket
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from gzip import decompress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -57,6 +58,14 @@ class Server(ThreadingHTTPServer):
     @property
     def packs_sent(self):
         return sum(request.wants_pack for request in self.requests)
+
+
+@contextmanager
+def refusing():
+    """The HOST:PORT of a socket of our own that accepts no connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,0 +1,104 @@
+"""Scans many repositories at once. Each has a thread, and the calling thread alone writes the registry."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from jobs.git.entry import Entry
+from jobs.scan.detector import Detector
+from jobs.scan.recipe import Recipe
+from jobs.scan.repository import Scan, scan_repository
+from jobs.scan.settings import Settings
+from jobs.scan.store import Store
+from jobs.scan.workers import MAX_REPOSITORIES, RayWorkers
+from model.errors import ScannerError
+from registry.catalogue import Catalogue
+from registry.database import Registry
+from registry.match.matcher import Matcher
+from registry.results import RepoResult, RepoState, Status
+from registry.runs import record_result, repo_states
+
+
+class Job:
+    def __init__(self, scan: Scan, workers: RayWorkers, threads: ThreadPoolExecutor) -> None:
+        self._scan = scan
+        self._workers = workers
+        self._threads = threads
+
+    def run(self, entries: Sequence[Entry], registry: Registry, run: int) -> Iterator[RepoResult]:
+        """Each result, once it is recorded. Call it from the main thread."""
+        states = repo_states(registry)
+        waiting = iter(entries)
+        running: set[Future[Any]] = set()
+        while True:
+            for entry in islice(waiting, max(self._workers.repositories_at_once - len(running), 0)):
+                running.add(self._threads.submit(self._one, entry, states))
+            if not running:
+                return
+            wanted: set[Future[Any]] = set() if self._workers.started else {self._workers.wanted}
+            done, _ = wait(running | wanted, return_when=FIRST_COMPLETED)
+            for future in done - wanted:
+                running.remove(future)
+                result = future.result()
+                record_result(registry, run, result)
+                yield result
+            if done & wanted:
+                for detector in self._scan.detectors:
+                    self._threads.submit(detector.matcher)  # Ray's start is mostly waiting
+                self._workers.start()
+
+    def _one(self, entry: Entry, states: Mapping[str, RepoState]) -> RepoResult:
+        try:
+            return scan_repository(entry, states.get(entry.key), self._scan)
+        except (ScannerError, CancelledError):
+            raise
+        except Exception as error:  # whatever a repository holds, the others must still be scanned
+            cause = str(error).strip().rpartition("\n")[2][:300]
+            return RepoResult(entry.key, entry.name, Status.FAILED, f"unexpected {type(error).__name__}: {cause}")
+
+
+@contextmanager
+def open_job(catalogue: Catalogue, settings: Settings, on_parsed: Callable[[int, int], None]) -> Iterator[Job]:
+    """`on_parsed` hears of each batch's files and bytes, from any thread."""
+    with ExitStack() as stack:
+        stack.enter_context(_sole_use(settings.cache))
+        store = Store(settings.cache / "readings.sqlite")
+        stack.callback(store.close)
+        threads = ThreadPoolExecutor(MAX_REPOSITORIES, "repository")
+        stack.callback(threads.shutdown, cancel_futures=True)
+        workers = RayWorkers(settings)
+        stack.callback(workers.close)
+        yield Job(Scan(*detectors_of(catalogue), workers, store, settings.time_limit, on_parsed), workers, threads)
+        store.trim(settings.reading_bytes)
+
+
+def detectors_of(catalogue: Catalogue) -> tuple[list[Detector], str]:
+    """One for each extractor, and a digest of all that decides their findings."""
+    count = len(catalogue.extractors)
+    detectors = [
+        Detector(Recipe(each.weights, each.parameters), partial(Matcher, each.marks, each.releases, count))
+        for each in catalogue.extractors
+    ]
+    parts = [catalogue.digest, version("scanner"), *(detector.recipe.key.hex() for detector in detectors)]
+    return detectors, hashlib.sha256(" ".join(parts).encode()).hexdigest()
+
+
+@contextmanager
+def _sole_use(cache: Path) -> Iterator[None]:
+    try:
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        held = filelock.FileLock(cache / "run.lock").acquire(0)
+    except filelock.Timeout:
+        raise ScannerError(f"another scan is using {cache}: wait for it, or give another --cache-dir") from None
+    except OSError as error:
+        raise ScannerError(f"cannot use the cache {cache}: {error.strerror}; give another --cache-dir") from None
+    with held:
+        yield

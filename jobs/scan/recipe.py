@@ -1,0 +1,65 @@
+"""How a blob is read, and what can come of it."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import model
+from model.java.program import JavaFile
+from model.reading import Prepared, Reading, Unread, analyse_all, prepare
+from model.weights import Weights
+
+_LFS = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:[a-z0-9.-]+ [\w:]+(?:\r?\n|\Z)){2,9}")
+
+
+@dataclass(frozen=True)
+class Skipped(Unread):
+    """It is no Java, so nothing was missed."""
+
+
+@dataclass(frozen=True)
+class Lost(Unread):
+    """It may well be read next time, so this is never stored."""
+
+
+Outcome = Reading | Unread
+
+
+@dataclass(frozen=True)
+class Batch:
+    outcomes: list[Outcome]
+    seconds: float  # that workers spent on it, waiting left out
+
+
+@dataclass(frozen=True)
+class Recipe:
+    weights: Weights
+    parameters: bool
+
+    @cached_property
+    def key(self) -> bytes:
+        """Equal only for recipes that give equal readings."""
+        return hashlib.sha256(f"{self.weights.digest} {self.parameters} {reading_format()}".encode()).digest()[:12]
+
+    def prepare(self, sources: Sequence[bytes | None]) -> Prepared:
+        return prepare(self._analyse(sources), self.weights.vocabulary)
+
+    def _analyse(self, sources: Sequence[bytes | None]) -> Iterator[JavaFile | Unread]:
+        for source in sources:
+            if source is None:
+                yield Lost("damaged, or changed while it was read")
+            elif _LFS.fullmatch(source):
+                yield Skipped("a Git LFS pointer")
+            else:
+                yield from analyse_all([source], self.parameters)
+
+
+@cache
+def reading_format() -> str:
+    """A digest of the code that makes readings. Unlike a version number, nobody can forget to raise it."""
+    root = Path(model.__file__).parent
+    files = sorted(path for pattern in ("*.py", "java/*.py", "network/*.py") for path in root.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

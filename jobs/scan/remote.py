@@ -1,0 +1,152 @@
+"""What runs on Ray's workers: cloning, parsing and inference. They never see a mark's key or the database."""
+
+import asyncio
+import faulthandler
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import ray
+
+from jobs.git.cache import Cache
+from jobs.git.entry import Entry
+from jobs.git.listing import Listing
+from jobs.git.repository import Repository
+from jobs.scan.recipe import Batch, Recipe, reading_format
+from model.errors import ScannerError
+from model.graphs import Graphs
+from model.reading import Prepared
+
+if TYPE_CHECKING:
+    from model.extractor import Extractor
+
+HUNG_SECONDS = 120
+"""A batch takes well under a second. Some broken input keeps the parser busy for hours."""
+
+_GATHER_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Order:
+    """A recipe by reference, so that each worker fetches its weights once."""
+
+    recipe: "ray.ObjectRef[Recipe]"
+    format: str
+
+
+@dataclass(frozen=True)
+class Parsed:
+    prepared: Prepared
+    seconds: float
+
+
+_recipes: dict["ray.ObjectRef[Recipe]", Recipe] = {}
+
+
+def _recipe(order: Order, fetched: Recipe | None = None) -> Recipe:
+    if order.format != reading_format():
+        raise ScannerError("a node of the cluster has another version of scanner: install this one on every node")
+    if order.recipe not in _recipes:
+        _recipes[order.recipe] = fetched or ray.get(order.recipe)
+    return _recipes[order.recipe]
+
+
+@cache
+def _extractor(recipe: Recipe, device: str) -> "Extractor":
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # each core has a worker of its own
+    from model.extractor import Extractor
+
+    return Extractor(recipe.weights, device)
+
+
+@contextmanager
+def _watched() -> Iterator[None]:
+    """End this process if it hangs. No Python timer can interrupt the parser."""
+    faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True, file=sys.__stderr__ or 2)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def parse(order: Order, sources: Sequence[bytes | None]) -> Parsed:
+    recipe = _recipe(order)
+    start = time.monotonic()
+    with _watched():
+        return Parsed(recipe.prepare(sources), time.monotonic() - start)
+
+
+def read(order: Order, sources: Sequence[bytes | None]) -> Batch:
+    """Without a GPU, the network runs where the graphs were made."""
+    parsed = parse(order, sources)
+    symbols = _extractor(_recipe(order), "cpu").symbols(parsed.prepared.graphs)
+    return Batch(parsed.prepared.finish(symbols), parsed.seconds)
+
+
+class Inference:
+    """One for each GPU. Batches that arrive together go through the network as one."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._waiting: dict[Recipe, list[tuple[Graphs, asyncio.Future[Any]]]] = {}
+
+    async def read(self, order: Order, parsed: Parsed) -> Batch:
+        recipe = _recipe(order, None if order.recipe in _recipes else await order.recipe)
+        symbols: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(recipe, []).append((parsed.prepared.graphs, symbols))
+        await asyncio.sleep(_GATHER_SECONDS)
+        if not symbols.done():
+            self._run(recipe, self._waiting.pop(recipe))
+        return Batch(parsed.prepared.finish(await symbols), parsed.seconds)
+
+    def _run(self, recipe: Recipe, waiting: list[tuple[Graphs, "asyncio.Future[Any]"]]) -> None:
+        batches = [graphs for graphs, _ in waiting]
+        try:
+            symbols = _extractor(recipe, self._device).symbols(Graphs.concatenate(batches))
+        except Exception as error:
+            for _, future in waiting:
+                future.set_exception(error)
+        else:
+            parts = np.split(symbols, np.cumsum([len(graphs) for graphs in batches[:-1]], dtype=int))
+            for (_, future), part in zip(waiting, parts, strict=True):
+                future.set_result(part)
+
+
+class Cloner:
+    """One for each node. It holds that node's clones open, and its threads wait on git."""
+
+    def __init__(self, folder: Path | None, max_bytes: int) -> None:
+        self._settings = folder, max_bytes
+        self._open: dict[str, Repository] = {}
+
+    def open(self, entry: Entry, known: str | None, history: bool, time_limit: float) -> tuple[str, bool] | None:
+        """The repository's state and whether it is empty, or None if the state is `known`."""
+        self.close(entry.key)  # a retry may find the first attempt's still open
+        repository = _cache(*self._settings).open_if_changed(entry, known, history, time_limit)
+        if repository is None:
+            return None
+        self._open[entry.key] = repository
+        return repository.state, repository.empty
+
+    def listing(self, key: str) -> Listing:
+        return self._open[key].listing()
+
+    def read(self, key: str, blobs: Sequence[str]) -> list[bytes | None]:
+        return self._open[key].read(blobs)
+
+    def first_commits(self, key: str, blobs: Sequence[str]) -> dict[str, str]:
+        return self._open[key].first_commits(blobs)
+
+    def close(self, key: str) -> None:
+        if repository := self._open.pop(key, None):
+            repository.close()
+
+
+_cache = cache(Cache)

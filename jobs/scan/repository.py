@@ -1,0 +1,140 @@
+"""Scans one repository: open it, read the blobs that are new, match, and gather the evidence."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+
+from jobs.git.command import RepositoryError
+from jobs.git.entry import Entry
+from jobs.git.listing import File, Listing
+from jobs.git.repository import batches
+from jobs.scan.detector import Detector
+from jobs.scan.recipe import Lost, Outcome, Recipe, Skipped
+from jobs.scan.source import Source, SourceLostError, Workers
+from jobs.scan.store import Store
+from model.reading import Reading
+from registry.match.types import Match, ScannedFile
+from registry.results import COVERED, Found, FoundFile, Omission, RepoResult, RepoState, Status
+
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What the repositories of one run share."""
+
+    detectors: Sequence[Detector]
+    digest: str  # changes when the same code could give other findings
+    workers: Workers
+    store: Store
+    time_limit: float  # for the workers' time on one repository; waiting for a turn does not count
+    on_parsed: Callable[[int, int], None] = lambda files, size: None
+
+
+def scan_repository(entry: Entry, last: RepoState | None, scan: Scan) -> RepoResult:
+    current = last is not None and last.status in COVERED and last.registry_digest == scan.digest
+    known = last.refs_digest if last and current and last.status is not Status.EMPTY else None
+    result = RepoResult(entry.key, entry.name, Status.FAILED, web_url=entry.web_url)
+    for attempt in range(ATTEMPTS):
+        time.sleep(attempt**2)
+        try:
+            source = scan.workers.open(entry, known)
+            if source is None:
+                return replace(result, status=Status.UNCHANGED, refs_digest=known, registry_digest=scan.digest)
+            with closing(source):
+                return _scan(source, scan, replace(result, refs_digest=source.state, registry_digest=scan.digest))
+        except RepositoryError as error:
+            reason = str(error)
+            if not isinstance(error, SourceLostError):
+                break
+    return replace(result, reason=reason)
+
+
+def _scan(source: Source, scan: Scan, result: RepoResult) -> RepoResult:
+    if source.empty:
+        return replace(result, status=Status.EMPTY)
+    listing = source.listing()
+    # Tips first and then history, newest first: the matcher takes one path's versions in this order.
+    files = [file for file in listing.files if file.at_tip] + [f for f in reversed(listing.files) if not f.at_tip]
+    skipped, unread = dict(listing.skipped), dict(listing.unread)
+    found: list[Found] = []
+    for detector in scan.detectors:
+        outcomes = _outcomes(source, listing, detector.recipe, scan)
+        read: list[File] = []
+        scanned: list[ScannedFile] = []
+        for file in files:
+            outcome = outcomes[file.blob]
+            if isinstance(outcome, Reading):
+                read.append(file)
+                scanned.append(ScannedFile(file.path, outcome))
+            else:
+                (skipped if isinstance(outcome, Skipped) else unread)[file.path] = outcome.reason
+        found += _with_evidence(detector.match(scanned), read, source, listing.sizes)
+        result = replace(result, files=len(read), functions=sum(len(file.reading.functions) for file in scanned))
+    return replace(
+        result,
+        status=Status.PARTIAL if unread else Status.SCANNED,
+        reason=_first_of(unread) if unread else None,
+        unread=[Omission(*pair) for pair in sorted(unread.items())],
+        skipped=[Omission(*pair) for pair in sorted(skipped.items())],
+        found=found,
+    )
+
+
+def _outcomes(source: Source, listing: Listing, recipe: Recipe, scan: Scan) -> dict[str, Outcome]:
+    """Of every blob: from the store, from a fork that is being read meanwhile, or from the workers."""
+    outcomes: dict[str, Outcome] = {}
+    seconds = 0.0
+    while missing := [blob for blob in listing.sizes if blob not in outcomes]:
+        if seconds > scan.time_limit:
+            return outcomes | dict.fromkeys(
+                missing, Lost(f"not reached within the time limit of {scan.time_limit:g} s")
+            )
+        with scan.store.claim(recipe, missing) as claim:
+            outcomes |= claim.known
+            jobs = [(part, scan.workers.read(source, part, recipe)) for part in batches(claim.mine, listing.sizes)]
+            try:
+                for part, job in jobs:
+                    if seconds > scan.time_limit:
+                        break
+                    batch = job.result()
+                    seconds += batch.seconds
+                    new = dict(zip(part, batch.outcomes, strict=True))
+                    scan.store.put(recipe, new)
+                    outcomes |= new
+                    scan.on_parsed(len(part), sum(map(listing.sizes.__getitem__, part)))
+            finally:
+                wait([job for _, job in jobs if not job.cancel()])  # none may use the source once it is closed
+        for other in claim.others:
+            other.wait()
+    return outcomes
+
+
+def _with_evidence(matches: Sequence[Match], files: list[File], source: Source, sizes: dict[str, int]) -> list[Found]:
+    """The bytes are fetched now, since the repository may be gone tomorrow."""
+    if not matches:
+        return []
+    indices = [sorted({*match.files, *(location.file for location in match.locations)}) for match in matches]
+    needed = {files[index].blob: files[index] for some in indices for index in some}
+    contents: dict[str, bytes] = {}
+    for part in batches(needed, sizes):
+        for blob, content in zip(part, source.read(part), strict=True):
+            if content is None:
+                raise SourceLostError(f"{needed[blob].path} is damaged, or changed during the scan")
+            contents[blob] = content
+    committed = {files[index].blob for some in indices for index in some if files[index].commit}
+    describe = partial(_found_file, contents, source.first_commits(committed) if committed else {})
+    return [Found(match, {i: describe(files[i]) for i in some}) for match, some in zip(matches, indices, strict=True)]
+
+
+def _found_file(contents: Mapping[str, bytes], first_commits: Mapping[str, str], file: File) -> FoundFile:
+    first = first_commits.get(file.blob) if file.commit else None
+    return FoundFile(file.path, contents[file.blob], file.commit, first, file.at_tip)
+
+
+def _first_of(unread: Mapping[str, str]) -> str:
+    path = min(unread)
+    return f"{path}: {unread[path]}" + (f" (and {len(unread) - 1} more unread)" if len(unread) > 1 else "")

@@ -1,0 +1,114 @@
+"""Starts a private Ray that listens on loopback and contacts nobody, or joins a cluster."""
+
+import logging
+import os
+import shutil
+import signal
+import socket
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager
+from pathlib import Path
+from typing import Any
+
+from jobs.git.command import USER_HOME
+from model.errors import ScannerError
+
+_BEFORE_IMPORT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "SCANNER_DB", "PGPASSWORD")
+_PREFIX = "scanner-ray-"
+_LONGEST_TEMPORARY_ROOT = 20  # Ray's sockets lie deep inside it, and a socket's path has 107 bytes
+_STORE_BYTES_PER_WORKER = 48 << 20
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterator[None]:
+    """For the main thread only: Ray's processes end with the thread that started them."""
+    os.environ.update(_BEFORE_IMPORT | ({} if address else _LOOPBACK_ONLY))
+    if address:
+        _check_reachable(address)
+    import ray
+
+    with ExitStack() as stack:
+        private = stack.enter_context(_private_folder(cache))
+        stack.callback(ray.shutdown)
+        options: dict[str, Any] = {"address": address}
+        changes: dict[str, str | None] = {}
+        if not address:
+            # Without this file in its home, Ray asks the cloud providers' metadata addresses where it runs.
+            (private / "ray_bootstrap_config.yaml").write_text("{}")
+            changes = {"HOME": str(private), USER_HOME: os.path.expanduser("~"), **dict.fromkeys(_SECRETS)}  # noqa: PTH111
+            options = _local_options(workers, private)
+        (private / "empty").mkdir()
+        on_terminate = signal.getsignal(signal.SIGTERM)
+        # Workers import from the driver's current folder first.
+        with _environment(changes), chdir(private / "empty"):
+            try:
+                ray.init(**options, log_to_driver=False, logging_level=logging.CRITICAL)
+            except Exception as error:
+                place = f"join the Ray cluster at {address}" if address else "start Ray"
+                raise ScannerError(f"cannot {place}: {' '.join(str(error).split())[:400]}") from None
+            finally:
+                signal.signal(signal.SIGTERM, on_terminate)
+        yield
+
+
+def _local_options(workers: int | None, private: Path) -> dict[str, Any]:
+    # Ray knows a container's CPU quota but not a process's affinity.
+    cores = workers or (usable_cores() if usable_cores() != os.cpu_count() else None)
+    return {
+        "address": "local",
+        "include_dashboard": False,
+        "num_cpus": cores,
+        "object_store_memory": _STORE_BYTES_PER_WORKER * (1 + (cores or usable_cores())),
+        "_temp_dir": str(private),
+    }
+
+
+def _check_reachable(address: str) -> None:
+    """Ray would keep trying for minutes, and would take `local` as leave to start with its defaults."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdigit():
+        raise ScannerError(f"write the Ray address as HOST:PORT or `auto`, not {address!r}")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, OverflowError) as error:
+        raise ScannerError(f"no Ray cluster answers at {address} ({error}): check --ray-address") from None
+
+
+@contextmanager
+def _private_folder(cache: Path) -> Iterator[Path]:
+    """A link in the cache leads the next run to what a killed one left."""
+    link = cache / "ray"
+    _remove(link)
+    root = tempfile.gettempdir()
+    link.symlink_to(tempfile.mkdtemp(prefix=_PREFIX, dir=root if len(root) <= _LONGEST_TEMPORARY_ROOT else "/tmp"))
+    try:
+        yield link.readlink()
+    finally:
+        _remove(link)
+
+
+def _remove(link: Path) -> None:
+    if link.is_symlink():
+        if link.readlink().name.startswith(_PREFIX):
+            shutil.rmtree(link.readlink(), ignore_errors=True)
+        link.unlink()
+
+
+@contextmanager
+def _environment(changes: Mapping[str, str | None]) -> Iterator[None]:
+    """None blanks a variable. Deleting it would trip threads that are copying the environment for git."""
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update({name: value or "" for name, value in changes.items() if value or name in before})
+    try:
+        yield
+    finally:
+        os.environ.update(before)

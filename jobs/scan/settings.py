@@ -1,0 +1,29 @@
+"""How one scan is to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from jobs.git.cache import DEFAULT_BYTES, DEFAULT_SECONDS, default_folder
+
+
+@dataclass(frozen=True)
+class Settings:
+    history: bool = False
+    workers: int | None = None  # by default one for each core
+    device: str = "auto"
+    ray_address: str | None = None
+    cache_dir: Path | None = None  # absolute; by default each node's own user cache
+    cache_bytes: int = DEFAULT_BYTES
+    time_limit: float = DEFAULT_SECONDS
+
+    @property
+    def cache(self) -> Path:
+        return self.cache_dir or default_folder()
+
+    @property
+    def reading_bytes(self) -> int:
+        return self.cache_bytes * 2 // 5
+
+    @property
+    def clone_bytes(self) -> int:
+        return self.cache_bytes - self.reading_bytes

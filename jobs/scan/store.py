@@ -1,0 +1,117 @@
+"""Readings by blob, kept between runs so that no blob is parsed twice. A cache: deleting it loses only time."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jobs.scan.recipe import Lost, Outcome, Recipe, Skipped
+from model.errors import ScannerError
+from model.reading import Reading, Unread
+
+_READING, _SKIPPED, _UNREAD = range(3)
+_KEYS_AT_ONCE = 500
+_SCHEMA = """
+PRAGMA page_size = 16384;
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS readings (
+    age INTEGER PRIMARY KEY,
+    key BLOB NOT NULL UNIQUE,  -- the recipe's key, then the blob's id
+    kind INTEGER NOT NULL,
+    data BLOB NOT NULL
+);
+"""
+
+
+@dataclass(frozen=True)
+class Claim:
+    known: dict[str, Outcome] = field(default_factory=dict)
+    mine: list[str] = field(default_factory=list)  # for the caller to read and `put`
+    others: set[threading.Event] = field(default_factory=set)  # each set when another thread has done its part
+
+
+class Store:
+    """Shared by the threads of one scan."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._claimed: dict[bytes, threading.Event] = {}
+        with self._using():
+            self._database = sqlite3.connect(path, check_same_thread=False)
+            self._database.executescript(_SCHEMA)
+
+    @contextmanager
+    def claim(self, recipe: Recipe, blobs: Iterable[str]) -> Iterator[Claim]:
+        """Sort blobs into the known, those that a fork in another thread is reading, and the caller's."""
+        keys = {recipe.key + bytes.fromhex(blob): blob for blob in blobs}
+        claim, done = Claim(), threading.Event()
+        with self._using():
+            for key, kind, data in self._select(list(keys)):
+                claim.known[keys.pop(key)] = _decode(kind, data)
+            for key, blob in keys.items():
+                reader = self._claimed.setdefault(key, done)
+                if reader is done:
+                    claim.mine.append(blob)
+                else:
+                    claim.others.add(reader)
+        try:
+            yield claim
+        finally:
+            with self._lock:
+                for blob in claim.mine:
+                    del self._claimed[recipe.key + bytes.fromhex(blob)]
+            done.set()
+
+    def put(self, recipe: Recipe, outcomes: Mapping[str, Outcome]) -> None:
+        rows = [(recipe.key + bytes.fromhex(b), *_encode(o)) for b, o in outcomes.items() if not isinstance(o, Lost)]
+        with self._using(), self._database:
+            self._database.executemany("INSERT OR IGNORE INTO readings (key, kind, data) VALUES (?, ?, ?)", rows)
+
+    def trim(self, max_bytes: int) -> None:
+        """Drop the oldest readings until the rest fit."""
+        query = "SELECT page_count * page_size, min(age), max(age) FROM pragma_page_count, pragma_page_size, readings"
+        size_query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        with self._using():
+            while self._database.execute(size_query).fetchone()[0] > max_bytes:
+                size, oldest, newest = self._database.execute(query).fetchone()
+                if oldest is None:
+                    break
+                last = oldest + int((newest - oldest) * max(1 - max_bytes / size, 0.05))
+                with self._database:
+                    self._database.execute("DELETE FROM readings WHERE age <= ?", (last,))
+
+    def close(self) -> None:
+        with self._using():
+            self._database.close()
+
+    def _select(self, keys: list[bytes]) -> Iterator[tuple[bytes, int, bytes]]:
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            part = keys[start : start + _KEYS_AT_ONCE]
+            marks = ",".join("?" * len(part))
+            yield from self._database.execute(f"SELECT key, kind, data FROM readings WHERE key IN ({marks})", part)
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                advice = "free some space, or delete that file, and run again"
+                raise ScannerError(f"cannot use the cache {self._path} ({error}): {advice}") from None
+
+
+def _encode(outcome: Outcome) -> tuple[int, bytes]:
+    if isinstance(outcome, Reading):
+        return _READING, outcome.to_bytes()
+    return _SKIPPED if isinstance(outcome, Skipped) else _UNREAD, outcome.reason.encode()
+
+
+def _decode(kind: int, data: bytes) -> Outcome:
+    if kind == _READING:
+        return Reading.from_bytes(data)
+    return Skipped(data.decode()) if kind == _SKIPPED else Unread(data.decode())

@@ -1,0 +1,71 @@
+"""Ray's workers, started only when a repository needs them, and fed no faster than they read."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from jobs.git.cache import Cache
+from jobs.git.entry import Entry
+from jobs.scan.recipe import Batch, Recipe
+from jobs.scan.session import ray_session, usable_cores
+from jobs.scan.settings import Settings
+from jobs.scan.source import Source
+
+if TYPE_CHECKING:
+    from jobs.scan.cluster import Cluster
+
+MAX_REPOSITORIES = 128
+_MAX_BATCHES = 1024
+
+
+class RayWorkers:
+    """Scanning threads call `open` and `read`. The main thread calls `start` once `wanted` is done, and `close`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.wanted: Future[None] = Future()
+        self._settings = settings
+        self._cache = Cache(settings.cache, settings.clone_bytes)
+        self._cores = settings.workers or usable_cores()
+        self._ready: Future[tuple[Cluster, ThreadPoolExecutor]] = Future()
+        self._stack = ExitStack()
+
+    @property
+    def started(self) -> bool:
+        return self._ready.done()
+
+    @property
+    def repositories_at_once(self) -> int:
+        """More than the cores, since some are waiting on a server."""
+        return min(2 * self._cores + 2, MAX_REPOSITORIES)
+
+    def start(self) -> None:
+        settings = self._settings
+        self._stack.enter_context(ray_session(settings.ray_address, settings.workers, settings.cache))
+        from jobs.scan.cluster import Cluster
+
+        cluster = Cluster(settings)
+        self._cores = cluster.cores
+        # A batch's bytes are fetched only when it has a thread. So each core has one batch in hand and one waiting.
+        feeders = ThreadPoolExecutor(min(2 * cluster.cores + 1, _MAX_BATCHES), "batch")
+        self._stack.callback(feeders.shutdown, cancel_futures=True)
+        self._stack.callback(cluster.close)
+        self._ready.set_result((cluster, feeders))
+
+    def close(self) -> None:
+        self._ready.cancel()
+        self._stack.close()
+
+    def open(self, entry: Entry, known: str | None) -> Source | None:
+        if entry.local:  # no other node has this path
+            return self._cache.open_if_changed(entry, known, self._settings.history, self._settings.time_limit)
+        return self._running()[0].open(entry, known)
+
+    def read(self, source: Source, blobs: Sequence[str], recipe: Recipe) -> Future[Batch]:
+        cluster, feeders = self._running()
+        return feeders.submit(cluster.read, source, blobs, recipe)
+
+    def _running(self) -> "tuple[Cluster, ThreadPoolExecutor]":
+        with suppress(InvalidStateError):
+            self.wanted.set_result(None)
+        return self._ready.result()

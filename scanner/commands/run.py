@@ -1,0 +1,149 @@
+"""`scanner run`: scan repositories for delivered marks."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from model.errors import ScannerError
+from scanner import options
+
+if TYPE_CHECKING:
+    from jobs.git.entry import Entry
+    from jobs.scan.settings import Settings
+    from registry.catalogue import Catalogue
+    from registry.database import Registry
+
+CLEAN, FINDINGS, FATAL, NOT_SCANNED = range(4)
+_POSITIVE = click.FloatRange(0, 1e6, min_open=True)
+
+
+@click.command()
+@click.option(
+    "--repos",
+    "lists",
+    multiple=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="A list with one git URL, local path or owner/name a line. Repeatable.",
+)
+@click.option("--org", "owners", multiple=True, metavar="NAME", help="A GitHub organisation or user. Repeatable.")
+@click.option(
+    "--github-url",
+    default="https://github.com",
+    envvar="SCANNER_GITHUB_URL",
+    show_default=True,
+    show_envvar=True,
+    metavar="URL",
+    help="The server of --org and owner/name. GITHUB_TOKEN goes to it alone.",
+)
+@click.option("--include", multiple=True, metavar="GLOB", help="Scan only repositories named like this. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out repositories named like this. Repeatable.")
+@click.option("--dry-run", is_flag=True, help="Print the repositories and scan nothing.")
+@click.option("--history", is_flag=True, help="Scan every commit of every ref, not only the tip of every branch.")
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Parsing processes. By default one for each core.")
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
+@click.option("--ray-address", metavar="HOST:PORT", help="Run on this Ray cluster. By default a private Ray starts.")
+@click.option(
+    "--cache-dir",
+    envvar="SCANNER_CACHE_DIR",
+    show_envvar=True,
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Where clones and extractions are kept. By default in your cache directory.",
+)
+@click.option("--cache-size", type=_POSITIVE, default=50, show_default=True, metavar="GIB", help="The cache's cap.")
+@click.option(
+    "--timeout",
+    type=_POSITIVE,
+    default=3600,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time that one repository may take to fetch, and again to parse.",
+)
+@options.db
+def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chosen: Any) -> None:
+    """Scan repositories for marked code, and record what is found.
+
+    Exits 0 when all was scanned and no finding is open, 1 with open findings, 2 on a wrong call or a fatal
+    error, and 3 with no open finding but something not scanned.
+    """
+    from scanner.formats.terminal import printable
+    from scanner.targets import gather, github_host, select
+
+    if not lists and not owners:
+        raise click.UsageError("name what to scan with --repos LIST or --org NAME")
+    host = github_host(chosen["github_url"])
+
+    def entries() -> "list[Entry]":
+        listed = gather(lists, owners, host, lambda line: click.echo(printable(line), err=True))
+        return select(listed, chosen["include"], chosen["exclude"])
+
+    if chosen["dry_run"]:
+        click.echo("\n".join(printable(entry.name) for entry in entries()))
+        return
+
+    from registry.catalogue import load_catalogue
+    from registry.database import open_registry
+
+    description = [*(f"--repos {path}" for path in lists), *(f"--org {owner}" for owner in owners)]
+    description += ["--history"] if chosen["history"] else []
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with open_registry(db) as registry:
+            code = _scan(registry, load_catalogue(registry), entries(), _settings(chosen), " ".join(description))
+    # Python and click would exit 1 for these, which means findings.
+    except KeyboardInterrupt:
+        raise ScannerError("interrupted: what was scanned is recorded, and the same command carries on") from None
+    except OSError as error:
+        raise ScannerError(f"the scan stopped: {error}; the same command carries on") from None
+    sys.exit(code)
+
+
+def _settings(chosen: dict[str, Any]) -> "Settings":
+    from jobs.scan.settings import Settings
+
+    return Settings(
+        history=chosen["history"],
+        workers=chosen["workers"],
+        device=chosen["device"],
+        ray_address=None if chosen["ray_address"] in ("", "local") else chosen["ray_address"],
+        cache_dir=chosen["cache_dir"],
+        cache_bytes=int(chosen["cache_size"] * 2**30),
+        time_limit=chosen["timeout"],
+    )
+
+
+def _scan(
+    registry: "Registry", catalogue: "Catalogue", entries: "list[Entry]", settings: "Settings", description: str
+) -> int:
+    from jobs.scan.job import open_job
+    from registry.queries import open_findings
+    from registry.results import COVERED
+    from registry.runs import finish_run, start_run
+    from scanner.formats.findings import print_findings
+    from scanner.formats.terminal import counted
+    from scanner.progress import ScanProgress
+
+    with closing(ScanProgress(len(entries))) as progress, open_job(catalogue, settings, progress.parsed) as job:
+        run = start_run(registry, description, options.user())
+        try:
+            for result in job.run(entries, registry, run):
+                progress.finished(result)
+        except BaseException:
+            with suppress(ScannerError):  # the registry may be what failed
+                finish_run(registry, run, FATAL)
+            raise
+    findings = open_findings(registry, run)
+    missed = sum(count for status, count in progress.statuses.items() if status not in COVERED)
+    code = FINDINGS if findings else NOT_SCANNED if missed else CLEAN
+    finish_run(registry, run, code)
+    click.echo(progress.summary())
+    if missed:
+        click.echo(f"{missed:,} not fully scanned: `scanner repos` says why.")
+    click.echo(f"{counted(len(findings), 'open finding')}{':' if findings else '.'}")
+    if findings:
+        print_findings(findings)
+    return code

@@ -1,0 +1,54 @@
+"""The store of readings."""
+
+from contextlib import closing
+
+import pytest
+
+from jobs.scan.recipe import Lost, Recipe, Skipped
+from jobs.scan.store import Store
+from model.errors import ScannerError
+from model.reading import Unread
+from model.weights import Weights
+
+RECIPE = Recipe(Weights(b"weights"), False)
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "readings.sqlite")) as store:
+        yield store
+
+
+def known(store, blobs):
+    with store.claim(RECIPE, blobs) as claim:
+        return claim.known
+
+
+def test_only_lasting_outcomes_are_kept(store):
+    store.put(RECIPE, {"aa": Unread("deep"), "bb": Skipped("pointer"), "cc": Lost("worker died")})
+    assert known(store, ["aa", "bb", "cc"]) == {"aa": Unread("deep"), "bb": Skipped("pointer")}
+
+
+def test_a_blob_has_one_reader_at_a_time_and_is_free_again_if_that_one_gives_up(store):
+    with store.claim(RECIPE, ["aa", "bb"]) as first, store.claim(RECIPE, ["bb", "cc"]) as second:
+        (other,) = second.others
+        assert (first.mine, second.mine, other.is_set()) == (["aa", "bb"], ["cc"], False)
+    with store.claim(RECIPE, ["bb"]) as third:
+        assert (third.mine, other.is_set()) == (["bb"], True)
+
+
+def test_trimming_drops_the_oldest_and_shrinks_the_file(store, tmp_path):
+    blobs = [f"{number:04x}" for number in range(400)]
+    store.put(RECIPE, dict.fromkeys(blobs, Unread("x" * 5000)))
+    store.trim(1_000_000)
+    kept = sorted(known(store, blobs))
+    store.close()
+    assert 100 < len(kept) < 200
+    assert kept == blobs[-len(kept) :]
+    assert (tmp_path / "readings.sqlite").stat().st_size <= 1_000_000
+
+
+def test_a_damaged_store_says_what_to_do(tmp_path):
+    (tmp_path / "readings.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(ScannerError, match="delete that file"):
+        Store(tmp_path / "readings.sqlite")
