@@ -1,0 +1,1 @@
+"""The embed job: a source tree in, marked copies out."""

@@ -1,0 +1,69 @@
+"""Marked copies, held in a nameless file until they are recorded, then written out."""
+
+import hashlib
+import os
+import shutil
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from jobs.embed.source import Source
+from registry.trees import Entry, Kind
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    offset: int
+    size: int
+    digest: str
+
+
+@dataclass
+class SpooledCopy:
+    """One recipient's tree: the source, less the files that marking changed."""
+
+    source: Source
+    spool: IO[bytes]
+    variables: int = 0  # that carry the mark
+    _pieces: dict[str, _Piece] = field(default_factory=dict)
+
+    def replace(self, entry: Entry, content: bytes) -> None:
+        digest = hashlib.sha256(content).hexdigest()
+        if digest != self.source.digests[entry.name]:
+            self._pieces[entry.name] = _Piece(self.spool.seek(0, os.SEEK_END), len(content), digest)
+            self.spool.write(content)
+
+    def digest(self) -> str:
+        return self.source.digest({name: piece.digest for name, piece in self._pieces.items()})
+
+    def write(self, root: Path) -> None:
+        """Write the tree, and read every file of it back."""
+        root.mkdir(parents=True)
+        for entry in self.source.entries:
+            path = root / entry.name
+            if entry.kind is Kind.FOLDER:
+                path.mkdir()
+                path.chmod(entry.mode | stat.S_IRWXU)
+            elif entry.kind is Kind.LINK:
+                path.symlink_to(self.source.links[entry.name])
+            elif entry.kind is Kind.FILE:
+                self._write_file(entry, path)
+                path.chmod(entry.mode)
+
+    def _write_file(self, entry: Entry, path: Path) -> None:
+        piece = self._pieces.get(entry.name)
+        # Where letter case is ignored, two names may be one file, so none may exist yet.
+        with path.open("x+b") as file:
+            if piece:
+                self.spool.seek(piece.offset)
+                file.write(self.spool.read(piece.size))
+            else:
+                with entry.path.open("rb") as original:
+                    shutil.copyfileobj(original, file)
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if not piece:
+            self.source.confirm(entry, digest)
+        elif digest != piece.digest:
+            raise OSError(None, "it does not read back as it was written", str(path))

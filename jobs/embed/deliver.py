@@ -1,0 +1,150 @@
+"""Marks a release for its recipients, and records each delivery before any of it has a name on disk."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from jobs.embed.copies import SpooledCopy
+from jobs.embed.destination import Destination, claim, file_errors, keep_apart
+from jobs.embed.marking import Markable, Tally, choices, mark
+from jobs.embed.source import Source, survey
+from jobs.embed.unmarked import require_unmarked
+from model.embedder import Embedder
+from model.errors import ScannerError
+from model.reading import Symbols
+from registry import keys, queries
+from registry.catalogue import load_catalogue
+from registry.database import Registry, open_registry
+from registry.deliveries import Copy, Delivery, Edition, Marking, keys_for, note_written, record_deliveries
+from registry.location import data_folder, locate
+from registry.match.releases import register
+from registry.match.source import attributable
+from registry.receipts import sha256
+
+_LABEL_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Order:
+    source: Path
+    out: Path
+    owner: str
+    work: str
+    folders: Mapping[str | None, str]  # each recipient's, within `out`; None stands for the owner's own release
+    user: str
+    release: str | None = None
+    key_only: bool = False
+    parameters: bool = False
+    exclude: Sequence[str] = ()
+    receipts: Path | None = None
+    model: Path | None = None
+    db: str | None = None
+
+
+@dataclass(frozen=True)
+class Delivered:
+    id: int
+    recipient: str | None
+    tree: Path
+    receipt: Path
+    variables: int
+
+
+@dataclass(frozen=True)
+class Report:
+    registry: str
+    release: str
+    files: int
+    marked: int  # variables
+    attributable: bool  # the whole work
+    attributable_alone: list[str]
+    tally: Tally
+    deliveries: list[Delivered]
+
+
+def deliver(order: Order) -> Report:
+    database = locate(order.db).path
+    receipts = order.receipts or (
+        database.with_name(f"{database.stem}-receipts") if database else data_folder() / "receipts"
+    )
+    with file_errors():
+        keep_apart(order.source, order.out, db=database, receipts=receipts)
+        source = survey(order.source)
+        with claim(order.out) as destination:
+            embedder = Embedder(order.model)
+            with open_registry(order.db, create=True) as registry:
+                receipts.mkdir(parents=True, exist_ok=True)
+                if not os.access(receipts, os.W_OK):
+                    raise ScannerError(f"cannot write receipts to {receipts}: point --receipts elsewhere")
+                return _deliver(order, source, destination, embedder, registry, receipts)
+
+
+def _deliver(
+    order: Order, source: Source, destination: Destination, embedder: Embedder, registry: Registry, receipts: Path
+) -> Report:
+    known = load_catalogue(registry, allow_empty=True).extractors
+    require_unmarked(registry, known, source)
+    marking = Marking(order.owner, order.work, embedder.extractor.weights, order.parameters)
+    secrets = keys_for(registry, marking, list(order.folders))
+
+    with destination.spool() as spool:
+        spooled = [SpooledCopy(source, spool) for _ in secrets]
+        choosers = [partial(_favourites, key) for key in secrets]
+        tally = mark(embedder, source, list(zip(spooled, choosers, strict=True)), order.parameters, order.exclude)
+        digest = source.digest()
+        edition = Edition(
+            order.release or digest[:_LABEL_DIGITS], digest, None if order.key_only else register(tally.planned)
+        )
+        tally.warnings += _reused_label(registry, order, edition)
+        copies = [
+            Copy(recipient, key, str(destination.out / folder), copy.digest(), copy.variables)
+            for (recipient, folder), key, copy in zip(order.folders.items(), secrets, spooled, strict=True)
+        ]
+        recorded = record_deliveries(registry, marking, edition, copies, order.user)
+        trees = list(zip(spooled, order.folders.values(), strict=True))
+        for copy, folder in tqdm(trees, desc="Writing", unit="copy", disable=None, leave=False):
+            copy.write(destination.draft / folder)
+    files = [_write_receipt(receipts, delivery) for delivery in recorded]
+    destination.publish()
+    note_written(registry, recorded)
+
+    marks = len({*secrets, *(mark.key for extractor in known for mark in extractor.marks)})
+    enough = partial(attributable, marks=marks, key_only=order.key_only)
+    return Report(
+        str(registry.location),
+        edition.label,
+        len(source.java),
+        sum(choices(masks) for _, _, masks in tally.planned),
+        enough([(reading, masks) for _, reading, masks in tally.planned]),
+        [name for name, reading, masks in tally.planned if name not in tally.left_alone and enough([(reading, masks)])],
+        tally,
+        [
+            Delivered(delivery.id, copy.recipient, order.out / folder, receipt, copy.variables)
+            for delivery, copy, folder, receipt in zip(recorded, copies, order.folders.values(), files, strict=True)
+        ],
+    )
+
+
+def _favourites(key: bytes, file: Markable) -> Symbols:
+    return keys.choose(key, file.plan.reading.variables["anchor"], file.masks)
+
+
+def _reused_label(registry: Registry, order: Order, edition: Edition) -> list[str]:
+    earlier = queries.deliveries(registry, queries.Filter([order.owner], [order.work], release=[edition.label]))
+    if all(row["source_digest"] == edition.source_digest for row in earlier):
+        return []
+    return [f"release {edition.label} was delivered before with other content; both are kept under that label"]
+
+
+def _write_receipt(folder: Path, delivery: Delivery) -> Path:
+    text = delivery.receipt.to_json().encode()
+    name = re.sub(r"\W+", "-", delivery.receipt.recipient or delivery.receipt.owner).strip("-")
+    # With its digest in the name, it replaces no receipt from another registry.
+    path = folder / f"{delivery.id}-{name}-{sha256(text)[:8]}.json"
+    path.write_bytes(text)
+    return path

@@ -1,0 +1,93 @@
+"""The `--out` folder, which appears whole or not at all."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from model.errors import ScannerError
+
+_SUFFIX = ".scanner-partial"
+
+
+@dataclass(frozen=True)
+class Destination:
+    out: Path
+    staging: Path  # private, and on the same file system
+
+    @property
+    def draft(self) -> Path:
+        """Where the copies are written."""
+        return self.staging / "tree"
+
+    def spool(self) -> IO[bytes]:
+        """A file with no name, which no crash can leave behind."""
+        return tempfile.TemporaryFile(dir=self.staging)
+
+    def publish(self) -> None:
+        # A rename can reach the disk before the data does.
+        os.sync()
+        if self.staging.parent == self.out:
+            for child in list(self.draft.iterdir()):
+                child.rename(self.out / child.name)
+            return
+        if self.out.exists():
+            shutil.copymode(self.out, self.draft)
+        self.draft.rename(self.out)
+
+
+def real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this leaves a loop of links to be reported by whatever opens it."""
+    return Path(os.path.realpath(path))
+
+
+def keep_apart(source: Path, out: Path, **others: Path | None) -> None:
+    """Refuse a layout that would change the source, or ship one of the `others` with a copy."""
+    if real(out).is_relative_to(real(source)):
+        raise ScannerError(f"--out {out} lies inside the source, which is never changed: name a folder outside it")
+    for option, path in others.items():
+        for place, folder in [("the source", source), ("--out", out)]:
+            if path and real(path).is_relative_to(real(folder)):
+                raise ScannerError(f"{path} lies inside {place} and would be delivered: point --{option} elsewhere")
+
+
+@contextmanager
+def claim(given: Path) -> Iterator[Destination]:
+    """Reserve an absent or empty folder, and clear what a killed run left for it."""
+    out = real(given)
+    staging = out.parent / f".{out.name}{_SUFFIX}"
+    # A mounted volume, or the folder that a shell stands in, cannot be replaced, so it is filled instead.
+    if out.is_dir() and (out.is_mount() or out.samefile(".") or not os.access(out.parent, os.W_OK)):
+        staging = out / _SUFFIX
+    if out.exists() and (not out.is_dir() or any(child != staging for child in out.iterdir())):
+        raise ScannerError(f"--out {given} is not an empty folder: name a new one")
+    staging.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = os.open(staging, os.O_RDONLY | os.O_NOFOLLOW)
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ScannerError(f"another `scanner embed` is writing {given}: wait for it, or name another") from None
+        try:
+            destination = Destination(out, staging)
+            if destination.draft.exists():
+                shutil.rmtree(destination.draft)
+            yield destination
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    finally:
+        os.close(lock)
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Turn a missing permission or a full disk into one line."""
+    try:
+        yield
+    except OSError as error:
+        raise ScannerError(f"{error.filename or 'cannot go on'}: {error.strerror}") from None

@@ -1,0 +1,46 @@
+"""The paper's raw mode: write a given string of bits into every function, and record nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from jobs.embed.copies import SpooledCopy
+from jobs.embed.destination import claim, file_errors, keep_apart
+from jobs.embed.marking import REFUSED, Markable, Tally, mark
+from jobs.embed.source import survey
+from model.embedder import Embedder
+from model.reading import Symbols
+from model.settings import BITS
+
+
+@dataclass(frozen=True)
+class RawReport:
+    files: int
+    bits: int  # that the carriers were asked to take
+    right: int  # of those, how many were written and read back
+    tally: Tally
+
+
+def embed_bits(
+    root: Path, out: Path, bits: str, parameters: bool = False, exclude: Sequence[str] = (), model: Path | None = None
+) -> RawReport:
+    right: dict[str, int] = {}
+
+    def choose(file: Markable) -> Symbols:
+        wanted = file.plan.raw_symbols(bits)
+        nearest = file.plan.nearest(wanted)
+        right[file.entry.name] = int((BITS - np.bitwise_count(wanted ^ nearest))[file.masks > 0].sum())
+        return nearest
+
+    with file_errors():
+        keep_apart(root, out)
+        source = survey(root)
+        with claim(out) as destination, destination.spool() as spool:
+            copy = SpooledCopy(source, spool)
+            tally = mark(Embedder(model), source, [(copy, choose)], parameters, exclude)
+            copy.write(destination.draft)
+            destination.publish()
+    written = sum(count for name, count in right.items() if tally.left_alone.get(name) != REFUSED)
+    return RawReport(len(source.java), BITS * tally.carriers, written, tally)

@@ -1,0 +1,54 @@
+"""Refuses source that already carries a mark.
+
+Palettes made from a delivery depend on its key, which voids the match test, and whatever kept its names would
+accuse the earlier recipient.
+"""
+
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+from jobs.embed.source import Source, batches
+from model.errors import ScannerError
+from model.extractor import Extractor
+from model.reading import Reading
+from registry import queries
+from registry.catalogue import ExtractorMarks
+from registry.database import Registry
+from registry.match.matcher import Matcher
+from registry.match.source import marked_files
+from registry.match.types import ScannedFile
+
+_NAMED_FILES = 20
+
+
+def require_unmarked(registry: Registry, extractors: Sequence[ExtractorMarks], source: Source) -> None:
+    """Excluded files count too: they are delivered with whatever mark they have."""
+    carried: dict[int, list[str]] = {}
+    for known in extractors:
+        matcher = Matcher(known.marks, known.releases, extractors=len(extractors))
+        carried |= marked_files(matcher, _read(source, known))
+    if carried:
+        deliveries = {row["mark"]: row for row in queries.deliveries(registry)}
+        causes = [f"{_whose(deliveries[mark])} in {_listed(paths)}" for mark, paths in carried.items()]
+        raise ScannerError(f"the source already carries {'; and '.join(causes)}: start from the unmarked original")
+
+
+def _read(source: Source, known: ExtractorMarks) -> list[ScannedFile]:
+    extractor = Extractor(known.weights)
+    files = []
+    with tqdm(desc="Looking for marks", total=len(source.java), unit="file", disable=None, leave=False) as progress:
+        for batch in batches(source.java):
+            readings = zip(batch, extractor.read(map(source.read, batch), known.parameters), strict=True)
+            files += [ScannedFile(entry.name, reading) for entry, reading in readings if isinstance(reading, Reading)]
+            progress.update(len(batch))
+    return files
+
+
+def _whose(delivery: queries.Row) -> str:
+    return f"the mark of {delivery['work']} for {delivery['recipient'] or 'its owner'}"
+
+
+def _listed(paths: Sequence[str]) -> str:
+    rest = len(paths) - _NAMED_FILES
+    return ", ".join(paths[:_NAMED_FILES]) + (f" and {rest:,} more" if rest > 0 else "")

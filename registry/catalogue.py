@@ -1,0 +1,60 @@
+"""Everything that a scan looks for: each extractor, with its marks and registered releases."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+
+from model.errors import ScannerError
+from model.weights import Weights
+from registry import tables
+from registry.database import Registry
+from registry.match.types import Mark, Release
+from registry.receipts import sha256
+
+
+@dataclass(frozen=True)
+class ExtractorMarks:
+    weights: Weights = field(repr=False)
+    marks: list[Mark]
+    releases: list[Release]
+
+    @property
+    def parameters(self) -> bool:
+        """Whether code must be read with its parameters."""
+        return any(mark.parameters for mark in self.marks)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    digest: str  # changes whenever the same code could give other findings; tells nothing of the keys
+    extractors: list[ExtractorMarks]
+
+
+def load_catalogue(registry: Registry, allow_empty: bool = False) -> Catalogue:
+    release, delivery = tables.releases.c, tables.deliveries.c
+    with registry.read() as connection:
+        marks = connection.execute(select(tables.marks).order_by(tables.marks.c.id)).all()
+        if not marks and not allow_empty:
+            raise ScannerError(f"the registry at {registry.location} holds no mark: run `scanner embed`, or set --db")
+        releases = connection.execute(select(*release).where(release.data.is_not(None)).order_by(release.id)).all()
+        pairs = connection.execute(select(delivery.mark_id, delivery.release_id).distinct()).all()
+        extractors = connection.execute(select(tables.extractors).order_by(tables.extractors.c.digest)).all()
+    registered = {row.id for row in releases}
+    delivered: dict[int, tuple[int, ...]] = defaultdict(tuple)
+    for mark, number in sorted(map(tuple, pairs)):
+        if number in registered:
+            delivered[mark] += (number,)
+    state = [[(row.commitment, delivered[row.id]) for row in marks], [row.data_digest for row in releases]]
+    return Catalogue(
+        sha256(json.dumps(state).encode()),
+        [
+            ExtractorMarks(
+                Weights(weights),
+                [Mark(m.id, m.key, m.work_id, m.parameters, delivered[m.id]) for m in marks if m.extractor == digest],
+                [Release(r.id, r.work_id, r.data) for r in releases if r.extractor == digest],
+            )
+            for digest, weights in extractors
+        ],
+    )

@@ -1,0 +1,176 @@
+"""Marks and deliveries: which key a recipient gets, the record of each copy, and the disclosure of a key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Table, insert, select, update
+
+from model.errors import ScannerError
+from model.weights import Weights
+from registry.columns import now
+from registry.database import Registry
+from registry.keys import new_key
+from registry.receipts import Receipt, commit_to, sha256
+from registry.tables import deliveries, extractors, marks, owners, recipients, releases, works
+
+
+@dataclass(frozen=True)
+class Marking:
+    """What, with a recipient, selects a mark."""
+
+    owner: str
+    work: str
+    extractor: Weights = field(repr=False)
+    parameters: bool
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The release that is being delivered."""
+
+    label: str
+    source_digest: str
+    data: bytes | None = field(repr=False)  # none with --key-only
+
+
+@dataclass(frozen=True)
+class Copy:
+    recipient: str | None
+    key: bytes = field(repr=False)
+    destination: str
+    tree_digest: str
+    variables: int
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: int
+    receipt: Receipt
+
+
+def keys_for(registry: Registry, marking: Marking, names: Sequence[str | None]) -> list[bytes]:
+    """Each recipient's current key, or a new one. A new key is stored only with its first delivery."""
+    with registry.read() as connection:
+        current = _current_keys(connection, marking)
+    return [current.get(name) or new_key() for name in names]
+
+
+def record_deliveries(
+    registry: Registry, marking: Marking, edition: Edition, copies: Sequence[Copy], user: str
+) -> list[Delivery]:
+    """Record all of the copies or none, before any of them is written."""
+    moment = now()
+    extractor = marking.extractor.digest
+    data_digest = None if edition.data is None else sha256(edition.data)
+    with registry.write() as connection:
+        current = _current_keys(connection, marking)
+        work = _ensure(connection, works, owner_id=_ensure(connection, owners, name=marking.owner), name=marking.work)
+        _ensure(connection, extractors, {"weights": marking.extractor.data}, digest=extractor)
+        release = _ensure(
+            connection,
+            releases,
+            {"data": edition.data, "created_at": moment},
+            work_id=work,
+            label=edition.label,
+            extractor=extractor,
+            source_digest=edition.source_digest,
+            data_digest=data_digest,
+        )
+        recorded = []
+        for copy in copies:
+            receipt = Receipt(
+                marking.owner,
+                marking.work,
+                copy.recipient,
+                edition.label,
+                f"{moment:%Y-%m-%dT%H:%M:%SZ}",
+                marking.parameters,
+                commit_to(copy.key),
+                extractor,
+                data_digest,
+                copy.tree_digest,
+            )
+            row = insert(deliveries).values(
+                mark_id=_mark(connection, marking, work, copy, current.get(copy.recipient)),
+                release_id=release,
+                delivered_at=moment,
+                delivered_by=user,
+                destination=copy.destination,
+                tree_digest=copy.tree_digest,
+                variables=copy.variables,
+                written=False,
+                receipt=receipt.to_json(),
+            )
+            recorded.append(Delivery(connection.execute(row.returning(deliveries.c.id)).scalar_one(), receipt))
+    return recorded
+
+
+def note_written(registry: Registry, recorded: Sequence[Delivery]) -> None:
+    with registry.write() as connection:
+        for delivery in recorded:
+            connection.execute(update(deliveries).where(deliveries.c.id == delivery.id).values(written=True))
+
+
+def receipt_of(registry: Registry, delivery: int) -> Receipt:
+    with registry.read() as connection:
+        text = connection.scalar(select(deliveries.c.receipt).where(deliveries.c.id == delivery))
+    if text is None:
+        raise ScannerError(f"no delivery has the id {delivery}: `scanner deliveries` lists them")
+    return Receipt.from_json(text)
+
+
+def disclose(registry: Registry, mark: int, user: str) -> datetime:
+    """Record that a mark's key is about to leave the registry. Returns when it first did.
+
+    The mark stays detectable, and its recipient's next delivery starts another.
+    """
+    with registry.write() as connection:
+        first_time = update(marks).where(marks.c.id == mark, marks.c.disclosed_at.is_(None))
+        connection.execute(first_time.values(disclosed_at=now(), disclosed_by=user))
+        moment: datetime | None = connection.scalar(select(marks.c.disclosed_at).where(marks.c.id == mark))
+    if moment is None:
+        raise ScannerError(f"no mark has the id {mark}: `scanner deliveries` lists them")
+    return moment
+
+
+def _current_keys(connection: Connection, marking: Marking) -> dict[str | None, bytes]:
+    query = (
+        select(recipients.c.name, marks.c.key)
+        .select_from(marks.join(works).join(owners).outerjoin(recipients))
+        .where(
+            owners.c.name == marking.owner,
+            works.c.name == marking.work,
+            marks.c.extractor == marking.extractor.digest,
+            marks.c.parameters == marking.parameters,
+            marks.c.disclosed_at.is_(None),
+        )
+    )
+    return {row.name: row.key for row in connection.execute(query)}
+
+
+def _mark(connection: Connection, marking: Marking, work: int, copy: Copy, current_key: bytes | None) -> int:
+    commitment = commit_to(copy.key)
+    known: int | None = connection.scalar(select(marks.c.id).where(marks.c.commitment == commitment))
+    if current_key != (copy.key if known else None):
+        raise ScannerError(f"another command changed the key of {copy.recipient or marking.owner}: run this one again")
+    if known:
+        return known
+    row = insert(marks).values(
+        work_id=work,
+        recipient_id=copy.recipient and _ensure(connection, recipients, name=copy.recipient),
+        extractor=marking.extractor.digest,
+        parameters=marking.parameters,
+        key=copy.key,
+        commitment=commitment,
+        created_at=now(),
+    )
+    return int(connection.execute(row.returning(marks.c.id)).scalar_one())
+
+
+def _ensure(connection: Connection, table: Table, rest: dict[str, Any] | None = None, /, **identity: Any) -> Any:
+    """The primary key of the row with these values, which is added, with the `rest`, if there is none."""
+    [primary] = table.primary_key
+    found = connection.scalar(select(primary).filter_by(**identity))
+    return found or connection.scalar(insert(table).values(**identity, **rest or {}).returning(primary))

@@ -1,0 +1,75 @@
+"""What a scan reports about one repository. Needs no SQLAlchemy, so workers can build these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from registry.match.types import Match
+
+
+class Status(StrEnum):
+    SCANNED = "scanned"
+    UNCHANGED = "unchanged"
+    EMPTY = "empty"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+COVERED = (Status.SCANNED, Status.UNCHANGED, Status.EMPTY)
+"""The statuses under which no finding means a clean repository."""
+
+
+@dataclass(frozen=True)
+class Omission:
+    """A file that was left out."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class FoundFile:
+    """A file that a match rests on, and where the repository holds it."""
+
+    path: str
+    content: bytes = field(repr=False)
+    commit: str | None = None  # one that holds it; none in a plain folder, and for an uncommitted file
+    first_commit: str | None = None
+    at_tip: bool = True
+
+
+@dataclass(frozen=True)
+class Found:
+    match: Match
+    files: Mapping[int, FoundFile]  # by index, for each file of the match's unit and of its locations
+
+    @property
+    def paths(self) -> set[str]:
+        return {self.files[location.file].path for location in self.match.locations}
+
+
+@dataclass(frozen=True)
+class RepoResult:
+    """With `unchanged` or `failed`, the repository keeps its counts, omissions and findings."""
+
+    identity: str  # the same however a list spells it, with no credentials: finding ids rest on it
+    name: str  # as listed, less credentials
+    status: Status
+    reason: str | None = None
+    files: int = 0
+    functions: int = 0
+    unread: Sequence[Omission] = ()
+    skipped: Sequence[Omission] = ()
+    found: Sequence[Found] = ()
+    refs_digest: str | None = None
+    registry_digest: str | None = None
+    web_url: str | None = None  # its page, if it has one, for permalinks
+
+
+@dataclass(frozen=True)
+class RepoState:
+    """A repository as last recorded."""
+
+    status: Status
+    refs_digest: str | None
+    registry_digest: str | None

@@ -1,0 +1,29 @@
+"""`scanner backup`"""
+
+from pathlib import Path
+
+import click
+
+from scanner import options
+from scanner.formats.terminal import counted, printable
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--restore", is_flag=True, help="Fill a new or empty registry from FILE instead.")
+@options.db
+def command(file: Path, restore: bool, db: str | None) -> None:
+    """Copy the registry to FILE, even during a scan.
+
+    Losing the registry loses every mark. FILE holds every key, so keep it as secret as the registry.
+    """
+    from registry import backup
+    from registry.database import open_registry
+    from registry.location import locate
+
+    if restore:
+        click.echo(printable(f"Restored {counted(backup.restore(file, db), 'mark')} to {locate(db)}."))
+        return
+    with open_registry(db) as registry:
+        marks = backup.back_up(registry, file)
+    click.echo(printable(f"Saved {counted(marks, 'mark')} to {file}. It holds their keys: keep it secret."))

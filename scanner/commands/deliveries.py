@@ -1,0 +1,35 @@
+"""`scanner deliveries`"""
+
+from typing import Any
+
+import click
+
+from scanner import options
+from scanner.formats import emit
+
+_BRIEF = "id delivered_at owner work release recipient mark variables key_only written key_disclosed_at"
+_COLUMNS = f"{_BRIEF} parameters delivered_by destination extractor source_digest tree_digest"
+
+
+@click.command()
+@options.only("owner")
+@options.only("work")
+@options.only("recipient")
+@options.only("release")
+@options.since
+@options.until
+@click.option("--receipt", type=click.IntRange(1, 2**31 - 1), metavar="ID", help="Print this delivery's receipt.")
+@options.output_format()
+@options.db
+def command(receipt: int | None, form: str, db: str | None, **filters: Any) -> None:
+    """List who was given which release, and when."""
+    from registry import queries
+    from registry.database import open_registry
+
+    with open_registry(db) as registry:
+        if receipt:
+            from registry.deliveries import receipt_of
+
+            click.echo(receipt_of(registry, receipt).to_json(), nl=False)
+        else:
+            emit(form, "deliveries", queries.deliveries(registry, queries.Filter(**filters)), _COLUMNS, _BRIEF)

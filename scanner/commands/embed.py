@@ -1,0 +1,61 @@
+"""`scanner embed`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scanner import options
+from scanner.formats import capacity
+from scanner.recipients import read_recipients
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("source", metavar="SRC", type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=_PATH, required=True, metavar="DIR", help="A new or empty folder for the marked tree.")
+@click.option("--owner", type=options.Name(), help="Who owns the code.")
+@click.option("--work", type=options.Name(), help="The code's name, the same for all of its releases.")
+@click.option("--release", type=options.Name(), metavar="LABEL", help="By default the start of the source's digest.")
+@click.option("--recipient", type=options.Name(), help="Who gets this copy. With none, it is the owner's own release.")
+@click.option("--recipients", type=_PATH, metavar="FILE.csv", help="A `name` column. Each copy goes to DIR/<name>/.")
+@click.option("--key-only", is_flag=True, help="Register no fingerprints. Proof then takes about twice the code.")
+@options.parameters
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Copy these files or folders unmarked. Repeatable.")
+@click.option("--receipts", type=_PATH, metavar="DIR", help="Where receipts go. By default beside the registry.")
+@click.option("--bits", metavar="0110...", help="Raw mode: write these bits into every function, and record nothing.")
+@options.model
+@options.output_format(("table", "json"))
+@options.db
+def command(bits: str | None, recipient: str | None, recipients: Path | None, form: str, **given: Any) -> None:
+    """Write a marked copy of SRC for each recipient, and record it.
+
+    SRC is a folder or one file, and is never changed.
+    """
+    if bits is not None:
+        _raw(bits, form, given | {"recipient": recipient, "recipients": recipients})
+        return
+    if not (given["owner"] and given["work"]):
+        raise click.UsageError("give --owner and --work, or --bits for raw mode")
+    if recipient and recipients:
+        raise click.UsageError("give --recipient or --recipients, not both")
+    folders = read_recipients(recipients) if recipients else {recipient: ""}
+
+    from jobs.embed.deliver import Order, deliver
+
+    report = deliver(Order(folders=dict(folders.items()), user=options.user(), **given))
+    capacity.print_deliveries(report, form)
+
+
+def _raw(bits: str, form: str, given: dict[str, Any]) -> None:
+    if not bits or bits.strip("01"):
+        raise click.UsageError("--bits takes only 0 and 1, as in --bits 0110")
+    for name in ("owner", "work", "release", "recipient", "recipients", "key_only", "receipts"):
+        if given[name]:
+            raise click.UsageError(f"--bits records nothing, so it cannot go with --{name.replace('_', '-')}")
+
+    from jobs.embed.raw import embed_bits
+
+    report = embed_bits(given["source"], given["out"], bits, given["parameters"], given["exclude"], given["model"])
+    capacity.print_raw(report, form)

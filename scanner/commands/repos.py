@@ -1,0 +1,34 @@
+"""`scanner repos`"""
+
+from typing import Any
+
+import click
+
+from registry.results import Status
+from scanner import options
+from scanner.formats import emit
+
+_BRIEF = "repo status files functions findings fully_scanned_at reason"
+_COLUMNS = "repo status reason files functions findings checked_at fully_scanned_at run"
+_OMISSION = "repo kind path reason"
+
+
+@click.command()
+@options.repo
+@click.option("--status", type=click.Choice([s.value for s in Status]), multiple=True, help="Only this status.")
+@click.option("--omissions", is_flag=True, help="List the files that were unread or skipped instead.")
+@options.output_format()
+@options.db
+def command(omissions: bool, form: str, db: str | None, **filters: Any) -> None:
+    """List repositories: when each was last fully scanned, and why not."""
+    from registry import queries
+    from registry.database import open_registry
+
+    with open_registry(db) as registry:
+        rows = queries.repos(registry, queries.Filter(**filters))
+    if omissions:
+        kinds = ("unread", "skipped")
+        files = [{"repo": row["repo"], "kind": kind, **file} for row in rows for kind in kinds for file in row[kind]]
+        emit(form, "omissions", files, _OMISSION, _OMISSION)
+    else:
+        emit(form, "repos", rows, _COLUMNS, _BRIEF)

@@ -1,0 +1,69 @@
+"""`scanner triage`"""
+
+import click
+
+from registry.states import State
+from scanner import options
+from scanner.formats import emit
+from scanner.formats.terminal import counted
+
+_STATES = "|".join(State)
+_COLUMNS = "id recipient pattern owner work granted_by granted_at withdrawn_by withdrawn_at note"
+
+
+@click.command()
+@click.argument("words", metavar="[ID]... STATE", nargs=-1)
+@click.option("--note", help="Why. It is kept with your name and the time.")
+@click.option("--by", type=options.Name(), default=options.user, help="Who decided. By default your login name.")
+@click.option("--recipient", type=options.Name(), help="With --repo, in place of an ID: whose copies are meant.")
+@click.option("--repo", metavar="PATTERN", help="The repositories where they may be, such as 'acme/*'.")
+@click.option("--owner", type=options.Name(), help="Limit the authorisation to this owner's works.")
+@click.option("--work", type=options.Name(), help="Limit the authorisation to this work.")
+@click.option("--list", "listing", is_flag=True, help="List the authorisations.")
+@options.output_format()
+@options.db
+def command(
+    words: tuple[str, ...],
+    note: str | None,
+    by: str,
+    recipient: str | None,
+    repo: str | None,
+    owner: str | None,
+    work: str | None,
+    listing: bool,
+    form: str,
+    db: str | None,
+) -> None:
+    """Decide a finding: confirmed, authorised, dismissed or open.
+
+    Authorised and dismissed findings stay listed, but no longer make a scan exit 1. New code reopens a finding.
+
+    \b
+      scanner triage 3fa9c2 dismissed --note "our own mirror"
+      scanner triage --recipient Acme --repo 'acme/*' authorised
+      scanner triage --recipient Acme --repo 'acme/*' open      (withdraws that)
+    """
+    from registry import queries, triage
+    from registry.database import open_registry
+
+    if listing and not words:
+        with open_registry(db) as registry:
+            emit(form, "authorisations", queries.authorisations(registry), _COLUMNS, _COLUMNS)
+        return
+    *ids, word = words or ("",)
+    word = word.lower().replace("authorized", "authorised")
+    if listing or word not in list(State):
+        raise click.UsageError(f"end with one of {_STATES}, or give --list alone")
+    state = State(word)
+    if ids and not (recipient or repo or owner or work):
+        with open_registry(db) as registry:
+            for finding in triage.decide(registry, ids, state, note, by):
+                click.echo(f"{finding} is {state}.")
+    elif recipient and repo and not ids and state in (State.AUTHORISED, State.OPEN):
+        change = triage.authorise if state is State.AUTHORISED else triage.withdraw
+        with open_registry(db) as registry:
+            count = change(registry, triage.Scope(recipient, repo, owner, work), note, by)
+        done = "Authorisation recorded" if state is State.AUTHORISED else "Authorisation withdrawn"
+        click.echo(f"{done}: {counted(count, 'finding')} now {state}.")
+    else:
+        raise click.UsageError("give an ID and a state, or else --recipient and --repo with `authorised` or `open`")

@@ -1,0 +1,85 @@
+"""Options that several commands share."""
+
+import getpass
+import os
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from scanner.recipients import checked
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FORMATS = ("table", "json", "csv")
+
+db = click.option(
+    "--db",
+    envvar="SCANNER_DB",
+    show_envvar=True,
+    metavar="PATH|URL",
+    help="The registry: a SQLite file or a PostgreSQL URL. By default a file in your data directory.",
+)
+
+model = click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder from `scanner train`, in place of the shipped model.",
+)
+
+parameters = click.option("--parameters", is_flag=True, help="Use method parameters as well as local variables.")
+
+
+def output_format(choices: Sequence[str] = FORMATS) -> Callable[[Command], Command]:
+    """`--format`, passed as `form`."""
+    return click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True)
+
+
+class Time(click.ParamType[datetime]):
+    """An ISO 8601 date or time, in UTC unless it says otherwise."""
+
+    name = "date"
+
+    def __init__(self, end_of_day: bool = False) -> None:
+        self.end_of_day = end_of_day
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        whole_day = self.end_of_day and len(value) <= len("2030-01-31")
+        try:
+            moment = datetime.fromisoformat(f"{value}T23:59:59.999999" if whole_day else value)
+        except ValueError:
+            self.fail(f"write {value!r} as 2030-01-31 or 2030-01-31T18:00", param, ctx)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+class Name(click.ParamType[str]):
+    """Of an owner, a work, a recipient or a release."""
+
+    name = "name"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            return checked(value)
+        except ValueError as error:
+            self.fail(f"{value!r} {error}", param, ctx)
+
+
+def only(field: str) -> Callable[[Command], Command]:
+    """A filter by name."""
+    return click.option(f"--{field}", type=Name(), multiple=True, help=f"Only this {field}. Repeatable.")
+
+
+repo = click.option("--repo", metavar="PATTERN", help="Only the repositories that match, such as 'acme/*'.")
+since = click.option("--since", type=Time(), help="From this date or time on (UTC).")
+until = click.option("--until", type=Time(end_of_day=True), help="Up to and including this date or time (UTC).")
+
+
+def user() -> str:
+    """Who is at the keyboard, for the registry's records."""
+    try:
+        return os.environ.get("SCANNER_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under a number that has no account.
+        return f"uid {os.getuid()}"
