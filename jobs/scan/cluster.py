@@ -101,7 +101,8 @@ class Cluster:
     def _attempt(self, recipe: Recipe, sources: Any) -> Batch:
         with self._lock:
             if recipe.key not in self._orders:
-                self._orders[recipe.key] = remote.Order(self.send(lambda: ray.put(recipe)), reading_format())
+                required = reading_format() if self._settings.ray_address else None
+                self._orders[recipe.key] = remote.Order(self.send(lambda: ray.put(recipe)), required)
             order = self._orders[recipe.key]
             gpu = self._gpus[next(self._turns) % len(self._gpus)] if self._gpus else None
         if gpu is None:

@@ -38,7 +38,7 @@ class Order:
     """A recipe by reference, so that each worker fetches its weights once."""
 
     recipe: "ray.ObjectRef[Recipe]"
-    format: str
+    format: str | None  # what a cluster's nodes must have installed
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ _recipes: dict["ray.ObjectRef[Recipe]", Recipe] = {}
 
 
 def _recipe(order: Order, fetched: Recipe | None = None) -> Recipe:
-    if order.format != reading_format():
+    if order.format not in (None, reading_format()):
         raise ScannerError("a node of the cluster has another version of scanner: install this one on every node")
     if order.recipe not in _recipes:
         _recipes[order.recipe] = fetched or ray.get(order.recipe)

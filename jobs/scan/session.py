@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -40,8 +41,7 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
         options: dict[str, Any] = {"address": address}
         changes: dict[str, str | None] = {}
         if not address:
-            # Without this file in its home, Ray asks the cloud providers' metadata addresses where it runs.
-            (private / "ray_bootstrap_config.yaml").write_text("{}")
+            _furnish(private)
             changes = {"HOME": str(private), USER_HOME: os.path.expanduser("~"), **dict.fromkeys(_SECRETS)}  # noqa: PTH111
             options = _local_options(workers, private)
         (private / "empty").mkdir()
@@ -56,6 +56,16 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
             finally:
                 signal.signal(signal.SIGTERM, on_terminate)
         yield
+
+
+def _furnish(home: Path) -> None:
+    # Without this file, Ray asks the cloud providers' metadata addresses where it runs.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    # Ray would make one too, and announce it on standard error.
+    token = home / ".ray" / "auth_token"
+    token.parent.mkdir(mode=0o700)
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex())
 
 
 def _local_options(workers: int | None, private: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Real git repositories for tests, and the processes that a test leaves behind."""
 
 import os
+import re
 import subprocess
 import time
 from contextlib import suppress
@@ -57,6 +58,18 @@ def processes_with(text):
             if command and os.fsencode(text) in command + (folder / "environ").read_bytes():
                 found[int(folder.name)] = command.replace(b"\0", b" ").decode(errors="replace")
     return found
+
+
+def descendant(ancestor, title):
+    """A process below `ancestor` with this in its command line, or None."""
+    for pid, command in processes_with(title).items():
+        parent = pid
+        with suppress(OSError):
+            while parent > 1 and parent != ancestor:
+                parent = int(re.search(r"PPid:\s*(\d+)", Path(f"/proc/{parent}/status").read_text())[1])
+        if parent == ancestor and title in command:
+            return pid
+    return None
 
 
 def eventually(condition, seconds=60):

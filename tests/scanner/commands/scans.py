@@ -1,0 +1,71 @@
+"""Runs `scanner run` as users do: the installed command, in a process of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from registry import queries
+from registry.database import open_registry
+from tests.jobs.git.repos import processes_with
+from tests.jobs.scan.marked import deliver
+
+BIN = Path(sys.executable).parent
+
+
+class Site:
+    """A user's folder, home, cache and registry. `owner/name` and `--org` reach only the test's server."""
+
+    def __init__(self, folder, server):
+        self.folder = folder
+        self.database = folder / "registry.db"
+        self.cache = folder / "cache"
+        for name in ("home", "cwd"):
+            (folder / name).mkdir()
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder / "home"),
+            "SCANNER_DB": str(self.database),
+            "SCANNER_CACHE_DIR": str(self.cache),
+            "SCANNER_GITHUB_URL": server.url,
+        }
+        deliver(self.database, "alice", "bob")
+
+    def listing(self, *entries):
+        (self.folder / "list.txt").write_text("".join(f"{entry}\n" for entry in entries))
+        return "--repos", str(self.folder / "list.txt")
+
+    @contextmanager
+    def started(self, *arguments, wrapper=(), **options):
+        command = [*wrapper, BIN / "scanner", "run", *arguments]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        with subprocess.Popen(command, cwd=self.folder / "cwd", env=self.environment, **pipes, **options) as process:
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def run(self, *arguments, **options):
+        with self.started(*arguments, **options) as process:
+            return finished(process)
+
+    def processes(self):
+        """Those that the command started, which all inherit its environment."""
+        return processes_with(f"SCANNER_CACHE_DIR={self.cache}")
+
+    def statuses(self):
+        with open_registry(self.database) as registry:
+            return {row["repo"]: row["status"] for row in queries.repos(registry)}
+
+    def recipients(self):
+        with open_registry(self.database) as registry:
+            return {row["repo"]: row["recipient"] for row in queries.findings(registry) if row["current"]}
+
+
+def finished(process):
+    output, errors = process.communicate(timeout=240)
+    assert "Traceback" not in errors, errors
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
