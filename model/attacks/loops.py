@@ -26,8 +26,6 @@ def loops(subject: Subject, rng: Random) -> Iterator[Site]:
 def _as_while(subject: Subject, loop: Node) -> Site | None:
     condition, body = optional_child(loop, g.CONDITION), child(loop, g.BODY)
     starts, updates = loop.children_by_field_name("init"), loop.children_by_field_name("update")
-    if condition and subject.declared_in(condition):  # a pattern variable may outlive the loop
-        return None
     site: Site = []
     round_: list[Piece] = [body]
     if updates:

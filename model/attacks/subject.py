@@ -12,7 +12,7 @@ from tree_sitter import Node, Query, QueryCursor
 from model.attacks.tokens import tokens
 from model.java import grammar as g
 from model.java.grammar import child, optional_child
-from model.java.program import Frozen, JavaFile, Member, Variable
+from model.java.program import Frozen, JavaFile, Kind, Member, Variable
 from model.java.rename import taken_names
 
 _CONSTANT_OPERATIONS = ("binary_expression", "unary_expression", "ternary_expression", "parenthesized_expression")
@@ -56,8 +56,10 @@ class Subject:
 
     @property
     def trusted(self) -> bool:
-        return not self.file.source.doubts(self.member.node) and all(
-            variable.frozen is not Frozen.DOUBT for variable in self.variables
+        """Whether the tree is javac's, and the scope of each pattern variable is known."""
+        return not self.file.source.doubts(self.member.node) and not any(
+            v.frozen is Frozen.DOUBT or (v.frozen is Frozen.AMBIGUOUS and v.kind is Kind.PATTERN)
+            for v in self.variables
         )
 
     def spelling(self, node: Node) -> bytes:

@@ -1,0 +1,32 @@
+"""The files that `scanner evaluate` measures."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from jobs.embed.destination import file_errors
+from jobs.embed.source import batches, excluded_by
+from model.errors import ScannerError
+from registry.trees import Entry, walk
+
+
+def java_entries(roots: Sequence[Path], exclude: Sequence[str]) -> list[Entry]:
+    """A file that lies under two roots counts once."""
+    found: dict[Path, Entry] = {}
+    for root in roots:
+        with file_errors():
+            entries = [e for e in walk(root) if e.is_java and not any(excluded_by(glob, e.name) for glob in exclude)]
+        if not entries:
+            raise ScannerError(f"{root} holds no .java file{' that is not excluded' if exclude else ''}")
+        found |= {entry.path.resolve(): entry for entry in entries}
+    return list(found.values())
+
+
+def read_batches(entries: Sequence[Entry]) -> Iterator[list[tuple[str, bytes]]]:
+    with tqdm(total=len(entries), desc="Evaluating", unit="file", disable=None, leave=False) as progress:
+        for batch in batches(entries):
+            with file_errors():
+                contents = [(str(entry.path), entry.path.read_bytes()) for entry in batch]
+            yield contents
+            progress.update(len(batch))

@@ -1,0 +1,1 @@
+"""Measures a model on any Java code, as the paper measures CodeMark."""

@@ -1,0 +1,93 @@
+"""Whether marked code means the same to a sentence-embedding model. Needs the `evaluate` extra."""
+
+import re
+from collections.abc import Callable, Sequence
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.attacks.tokens import tokens
+from model.errors import ScannerError
+from model.evaluation.accuracy import Figures
+from model.evaluation.trial import Sample
+from model.words import split
+
+Encoder = Callable[[list[str]], NDArray[np.float32]]
+"""From texts to vectors of length 1."""
+
+RENAMES = 2000
+QUERIES = 300
+_MIN_QUERY_WORDS = 3
+_SUMMARY_END = re.compile(r"\.\s|^\s*@|<p>", re.MULTILINE)
+_MARKUP = re.compile(r"<[^>]*>|\{@\w+|[{}#]")
+
+
+def load_encoder(name: str) -> Encoder:
+    """A model on the Hugging Face hub, or in a folder."""
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        raise ScannerError("name similarity and code search need `pip install 'scanner[evaluate]'`") from None
+    try:
+        model = SentenceTransformer(name)
+    except (OSError, ValueError):
+        raise ScannerError(
+            f"cannot load the encoder {name!r}: check its name and the network, or give a folder"
+        ) from None
+    return lambda texts: np.asarray(model.encode(texts, normalize_embeddings=True, show_progress_bar=False))
+
+
+def name_similarity(samples: Sequence[Sample], encode: Encoder, rng: Random) -> Figures:
+    """The cosine of old and new names, beside that of an old name and another variable's new one."""
+    renames = [carrier for sample in samples for carrier in sample.carriers if carrier.renamed]
+    if not renames:
+        return {"name_similarity": None, "name_similarity_by_chance": None}
+    renames = rng.sample(renames, min(RENAMES, len(renames)))
+    old, new = _encode_pairs(encode, [(" ".join(split(c.old)), " ".join(split(c.new))) for c in renames])
+    return {
+        "name_similarity": float((old * new).sum(1).mean()),
+        "name_similarity_by_chance": float((old * np.roll(new, 1, 0)).sum(1).mean()),
+    }
+
+
+def code_search(samples: Sequence[Sample], encode: Encoder, rng: Random) -> Figures:
+    """Each Javadoc summary searches all the sampled functions for its own."""
+    documented = {summary(sample.javadoc): sample for sample in samples if sample.carriers}
+    queries = [query for query in documented if len(query.split()) >= _MIN_QUERY_WORDS]
+    queries = rng.sample(queries, min(QUERIES, len(queries)))
+    if len(queries) < 2:
+        return {"search_queries": len(queries), "search_mrr_original": None, "search_mrr_marked": None}
+    asked = encode(queries)
+    original, marked = _encode_pairs(
+        encode, [(_as_words(documented[query].original), _as_words(documented[query].marked)) for query in queries]
+    )
+    return {
+        "search_queries": len(queries),
+        "search_mrr_original": mean_reciprocal_rank(asked @ original.T),
+        "search_mrr_marked": mean_reciprocal_rank(asked @ marked.T),
+    }
+
+
+def mean_reciprocal_rank(scores: NDArray[np.float32]) -> float:
+    """Row i's right answer is column i. A tie counts against it."""
+    return float((1 / (scores >= scores.diagonal()[:, None]).sum(1)).mean())
+
+
+def summary(javadoc: bytes) -> str:
+    """The first sentence, without markup."""
+    if not javadoc.startswith(b"/**"):
+        return ""
+    text = re.sub(r"(?m)^\s*\*+", "", javadoc[3:-2].decode(errors="replace"))
+    return " ".join(_MARKUP.sub("", _SUMMARY_END.split(text.strip().removeprefix("<p>") + " ")[0]).split())
+
+
+def _as_words(code: bytes) -> str:
+    """The model has learnt English, so it is given the code's words and not its punctuation."""
+    return " ".join(word for token in tokens(code) for word in split(token.decode(errors="replace")))
+
+
+def _encode_pairs(encode: Encoder, pairs: list[tuple[str, str]]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    texts, places = np.unique(np.array(pairs, object), return_inverse=True)
+    vectors = encode(texts.tolist())[places.reshape(-1, 2)]
+    return vectors[:, 0], vectors[:, 1]

@@ -1,0 +1,80 @@
+"""The whole evaluation: marks and attacks batches of files, then computes every figure."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from model.embedder import Embedder
+from model.errors import ScannerError
+from model.evaluation import accuracy, entropy, meaning, robustness, secrecy, trial, wording
+from model.evaluation.accuracy import Figures
+from model.evaluation.trial import LENGTHS, Sample
+from model.java.rename import is_legal
+
+
+@dataclass(frozen=True)
+class Study:
+    figures: dict[str, Figures]  # by section
+    samples: list[Sample]
+    unread: dict[str, str]  # the reason, by path
+
+
+def evaluate(
+    embedder: Embedder,
+    batches: Iterable[Sequence[tuple[str, bytes]]],
+    parameters: bool = False,
+    seed: int = 0,
+    encoder: meaning.Encoder | None = None,
+) -> Study:
+    """Each batch holds paths with their contents. Without an encoder, the figures that need one are left out."""
+    bits, rng = np.random.default_rng(seed), Random(seed)
+    samples: list[Sample] = []
+    unread: dict[str, str] = {}
+    names: list[bytes] = []
+    tallies: dict[str, robustness.Tally] = defaultdict(robustness.Tally)
+    files = refused = functions = 0
+    embed_seconds = extract_seconds = 0.0
+    for batch in batches:
+        marked = trial.mark(embedder, batch, parameters, bits)
+        found = [sample for file in marked.files for sample in file.samples]
+        samples += found
+        unread |= marked.unread
+        files += len(marked.files)
+        refused += marked.refused
+        functions += marked.functions
+        embed_seconds += marked.embed_seconds
+        extract_seconds += marked.extract_seconds
+        names += filter(is_legal, (carrier.old.encode() for sample in found for carrier in sample.carriers))
+        for name, transforms in robustness.attacks(names or [b"value"]).items():
+            tallies[name].add(embedder.extractor, marked.files, transforms, parameters, rng)
+    if not any(sample.carriers for sample in samples):
+        raise ScannerError(
+            f"no function of {LENGTHS[0]} to {LENGTHS[-1]} tokens has a variable that can be marked: give more code"
+        )
+    naturalness = entropy.entropy(samples)
+    if encoder:
+        naturalness |= meaning.name_similarity(samples, encoder, Random(seed))
+        naturalness |= meaning.code_search(samples, encoder, Random(seed))
+    figures: dict[str, Figures] = {
+        "code": {
+            "files": files,
+            "files_unread": len(unread),
+            "functions": functions,
+            "functions_measured": len(samples),
+            "mean_tokens": accuracy.mean(sample.length for sample in samples),
+        },
+        "accuracy": accuracy.accuracy(samples),
+        "capacity": accuracy.capacity(samples),
+        "checks": {**accuracy.checks(samples), "files_refused": refused},
+        "robustness": {name: tally.figures() for name, tally in tallies.items()},
+        "times": {
+            "embed_ms_per_function": 1000 * embed_seconds / functions,
+            "extract_ms_per_function": 1000 * extract_seconds / functions,
+        },
+        "naturalness": naturalness | wording.wording(samples),
+        "secrecy": secrecy.secrecy(samples, Random(seed)),
+    }
+    return Study(figures, samples, unread)

@@ -1,0 +1,136 @@
+"""Marks code with random bits and reads it back. Every measure is computed from what this records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import cast
+
+import numpy as np
+
+from model.attacks.tokens import tokens
+from model.embedder import Embedder
+from model.java.analysis import analyse
+from model.java.carriers import javadoc
+from model.java.program import Frozen, Function, JavaFile, Kind
+from model.plan import Plan
+from model.reading import Reading, Symbols, Unread
+from model.settings import BITS, SYMBOLS
+
+LENGTHS = range(40, 257)
+"""In tokens. Functions of these lengths average what the paper's test set does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Carrier:
+    number: int  # among its file's variables
+    old: str
+    new: str
+    context: tuple[bytes, ...]  # its kind, type and origin
+    offsets: tuple[int, ...]  # in its function's original text
+    anchor: bytes
+    palette: int  # how many symbols it could take
+    wanted: int
+    read: int
+
+    @property
+    def renamed(self) -> bool:
+        return self.old != self.new
+
+    def right_bits(self, symbol: int) -> int:
+        return BITS - (symbol ^ self.wanted).bit_count()
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One function, before and after marking."""
+
+    path: str
+    line: int
+    original: bytes
+    marked: bytes
+    length: int
+    javadoc: bytes
+    carriers: list[Carrier]
+    locals: list[Frozen | None]  # why each is no carrier
+    parses: bool  # after marking
+
+
+@dataclass(frozen=True, slots=True)
+class MarkedFile:
+    text: bytes
+    samples: list[Sample]
+
+
+@dataclass(frozen=True)
+class Trial:
+    files: list[MarkedFile]
+    unread: dict[str, str]  # the reason, by path
+    refused: int  # files that failed the embedder's own check, and stayed as they were
+    functions: int  # of any length: what the times cover
+    embed_seconds: float
+    extract_seconds: float
+
+
+def mark(embedder: Embedder, batch: Sequence[tuple[str, bytes]], parameters: bool, rng: np.random.Generator) -> Trial:
+    """A carrier that cannot take its bits takes the nearest that it can, and is scored on those asked of it."""
+    start = perf_counter()
+    planned = list(zip(batch, embedder.plan([raw for _, raw in batch], parameters), strict=True))
+    paths = [path for (path, _), plan in planned if isinstance(plan, Plan)]
+    plans = [plan for _, plan in planned if isinstance(plan, Plan)]
+    wanted = [rng.integers(SYMBOLS, size=len(plan.palettes), dtype=np.uint8) for plan in plans]
+    marked = embedder.write(plans, list(map(Plan.nearest, plans, wanted)), parameters)
+    written = perf_counter()
+    readings = cast(list[Reading], embedder.extractor.read([copy.text for copy in marked], parameters))
+    read = perf_counter()
+    return Trial(
+        [
+            MarkedFile(copy.text, list(_samples(path, plan, analyse(copy.text, parameters), asked, reading)))
+            for path, plan, copy, asked, reading in zip(paths, plans, marked, wanted, readings, strict=True)
+        ],
+        {path: plan.reason for (path, _), plan in planned if isinstance(plan, Unread)},
+        sum(copy.refused for copy in marked),
+        sum(len(reading.functions) for reading in readings),
+        written - start,
+        read - written,
+    )
+
+
+def _samples(path: str, plan: Plan, marked: JavaFile, wanted: Symbols, reading: Reading) -> Iterator[Sample]:
+    end = 0
+    for function, after in zip(plan.file.functions, marked.functions, strict=True):
+        first, end = end, end + len(function.variables)
+        original = _text(plan.file, function)
+        if (length := len(tokens(original))) not in LENGTHS:
+            continue
+        start = function.node.start_byte
+        carriers = [
+            Carrier(
+                number,
+                old.name.decode(),
+                new.name.decode(),
+                tuple(old.context()[:3]),
+                tuple(offset - start for offset in old.offsets if offset >= start),
+                old.anchor,
+                len(plan.palettes[number]),
+                int(wanted[number]),
+                int(reading.variables["symbol"][number]),
+            )
+            for number, (old, new) in enumerate(zip(function.variables, after.variables, strict=True), first)
+            if old.carrier
+        ]
+        comment = javadoc(function.node)
+        yield Sample(
+            path,
+            function.start_line,
+            original,
+            _text(marked, after),
+            length,
+            (comment and comment.text) or b"",
+            carriers,
+            [variable.frozen for variable in function.variables if variable.kind is not Kind.PARAMETER],
+            not after.node.has_error,
+        )
+
+
+def _text(file: JavaFile, function: Function) -> bytes:
+    return file.source.text[function.node.start_byte : function.node.end_byte]

@@ -1,0 +1,112 @@
+"""`scanner evaluate`"""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import click
+
+from model.errors import ScannerError
+from scanner import options
+from scanner.formats import json_rows
+from scanner.formats.terminal import printable, write_table
+
+_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_SHEET, _ANSWERS = "renames.md", "answers.json"
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@options.parameters
+@options.model
+@click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders out. Repeatable.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the bits, attacks and samples.")
+@click.option(
+    "--encoder",
+    metavar="NAME|DIR|none",
+    help=f"The sentence-embedding model. With the `evaluate` extra, {_ENCODER} is downloaded and used by default.",
+)
+@click.option(
+    "--sample",
+    type=(click.IntRange(1), click.Path(file_okay=False, path_type=Path)),
+    metavar="N DIR",
+    help=f"Write N random renames to DIR/{_SHEET} for blind judging, and their key to DIR/{_ANSWERS}.",
+)
+@options.output_format(("table", "json"))
+def command(
+    paths: tuple[Path, ...],
+    parameters: bool,
+    model: Path | None,
+    exclude: tuple[str, ...],
+    seed: int,
+    encoder: str | None,
+    sample: tuple[int, Path] | None,
+    form: str,
+) -> None:
+    """Measure accuracy, robustness, naturalness and secrecy on your own code.
+
+    The code is marked with random bits in memory. Nothing is changed or recorded.
+    """
+    from jobs.embed.destination import file_errors
+    from jobs.evaluate import java_entries, read_batches
+
+    entries = java_entries(paths, exclude)
+    if sample:
+        if any((sample[1] / name).exists() for name in (_SHEET, _ANSWERS)):
+            raise ScannerError(f"{sample[1]} already holds a sample: name another folder")
+        with file_errors():
+            sample[1].mkdir(parents=True, exist_ok=True)
+
+    from model.embedder import Embedder
+    from model.evaluation.blind import blind_sample
+    from model.evaluation.meaning import load_encoder
+    from model.evaluation.study import evaluate
+
+    if encoder is None and not find_spec("sentence_transformers"):
+        click.echo("Name similarity and code search are left out: they need the `evaluate` extra.", err=True)
+        encoder = "none"
+    embedder = Embedder(model)
+    encode = None if encoder == "none" else load_encoder(encoder or _ENCODER)
+    study = evaluate(embedder, read_batches(entries), parameters, seed, encode)
+    for path, reason in study.unread.items():
+        click.echo(printable(f"Warning: {path} was not read: {reason}"), err=True)
+    if form == "json":
+        report = {"version": json_rows.VERSION, "seed": seed, "parameters": parameters, **study.figures}
+        click.echo(json.dumps(report, indent=2))
+    else:
+        _print_table(study.figures)
+    if sample:
+        size, folder = sample
+        blind = blind_sample(study.samples, size, Random(seed))
+        with file_errors(), (folder / _ANSWERS).open("w", encoding="utf-8") as answers:
+            json_rows.write(answers, "renames", blind.answers)
+            (folder / _SHEET).write_text(blind.sheet, encoding="utf-8")
+
+
+def _print_table(sections: Mapping[str, Mapping[str, Any]]) -> None:
+    for section, figures in sections.items():
+        if section == "robustness":
+            rows: Sequence[dict[str, str]] = [_attack_row(name, attack) for name, attack in figures.items()]
+        else:
+            rows = [{section: label, "": value} for label, value in _lines(figures)]
+        write_table(sys.stdout, rows, list(rows[0]))
+        click.echo()
+    click.echo("Naturalness is measured with other models than in the CodeMark paper, so the two cannot be compared.")
+
+
+def _attack_row(name: str, attack: Mapping[str, Any]) -> dict[str, str]:
+    return {"robustness": name, **dict(_lines({**attack, "sites": sum(attack["sites"].values())}))}
+
+
+def _lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in figures.items():
+        label = indent + name.replace("_", " ")
+        if isinstance(value, Mapping):
+            yield label, ""
+            yield from _lines(value, indent + "  ")
+        else:
+            yield label, "too little code" if value is None else format(value, "," if isinstance(value, int) else ".4f")
