@@ -135,7 +135,7 @@ class Subject:
 
     @cached_property
     def taken(self) -> set[bytes]:
-        return taken_names(self.file, self.member)
+        return set(taken_names(self.file, self.member))
 
     @cached_property
     def has_local_types(self) -> bool:
