@@ -39,14 +39,16 @@ def main(folder: Path) -> None:
     scanner(folder, "embed", "ledger", "--out", "out", *work, "--recipients", "recipients.csv")
 
     print(f"\nThe copy for {RECIPIENT} is committed to one of three repositories.")
-    shutil.copytree(folder / "out" / RECIPIENT / "src/main/java/com/example/ledger", folder / "repos/webshop/src/billing")
+    shutil.copytree(
+        folder / "out" / RECIPIENT / "src/main/java/com/example/ledger", folder / "repos/webshop/src/billing"
+    )
     repositories = sorted((folder / "repos").iterdir())
     for repository in repositories:
         commit(repository)
     (folder / "list.txt").write_text("".join(f"repos/{repository.name}\n" for repository in repositories))
 
     scanner(folder, "run", "--repos", "list.txt", status=1)
-    scanner(folder, "findings", "--recipient", RECIPIENT)
+    scanner(folder, "findings")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Opens a registry, and gives out its transactions."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Connection, Engine, Text, column, create_engine, event, func, inspect, select, table
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from model.errors import ScannerError
 from registry.location import Location, locate
@@ -37,7 +38,7 @@ class Registry:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view, which holds no writer up."""
-        with self._connect() as connection:
+        with self.connect() as connection:
             if self.location.path:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -47,8 +48,11 @@ class Registry:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. Writers take turns, so what one has read stays true until it commits."""
-        with self._connect() as connection:
+        with self.connect() as connection:
             if self.location.path:
+                # The switch fails at once if another writer is making it, and then it is made anyway.
+                with suppress(OperationalError):
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.execute(select(func.pg_advisory_xact_lock(int.from_bytes(APPLICATION_ID))))
@@ -56,7 +60,8 @@ class Registry:
             connection.commit()
 
     @contextmanager
-    def _connect(self) -> Iterator[Connection]:
+    def connect(self) -> Iterator[Connection]:
+        """A connection on which no transaction has begun."""
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -90,8 +95,13 @@ def open_registry(location: str | Path | None, create: bool = False) -> Registry
                 raise missing
             if place.path and names:
                 raise ScannerError(f"{place} is another program's database: give --db a new file")
+            if place.path and place.path.stat().st_uid == os.getuid():
+                # An empty file may have come from `touch`, readable by all.
+                place.path.chmod(0o600)
             if place.path:
-                _adopt(registry, place.path)
+                # Before the first write, so that it reaches the file itself and not only its write-ahead log.
+                with registry.connect() as connection:
+                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
         if revision != REVISION:
             from registry.migrations import upgrade
 
@@ -110,14 +120,6 @@ def is_registry_file(path: Path) -> bool:
     return header.startswith(b"SQLite format 3\0") and header[68:] == APPLICATION_ID
 
 
-def _adopt(registry: Registry, path: Path) -> None:
-    """Make an empty file a registry. It may have come from `touch`, readable by all."""
-    path.chmod(0o600)
-    with registry._connect() as connection:
-        connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}")
-    registry.close()
-
-
 def _sqlite(location: Location) -> Engine:
     # With no isolation level the driver begins nothing by itself, so that `write` can begin immediately.
     arguments = {"timeout": _LOCK_SECONDS, "isolation_level": None}
@@ -126,8 +128,6 @@ def _sqlite(location: Location) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
-        if connection.execute("PRAGMA application_id").fetchone()[0] == int.from_bytes(APPLICATION_ID):
-            connection.execute("PRAGMA journal_mode = WAL")
 
     return engine
 
@@ -137,5 +137,7 @@ def _postgresql(location: Location) -> Engine:
     try:
         # A scan may be silent for longer than a server keeps an idle connection.
         return create_engine(location.url, connect_args=arguments, hide_parameters=True, pool_pre_ping=True)
+    except ArgumentError:
+        raise ScannerError(f"the URL of {location} has a bad host or port among its options: correct --db") from None
     except ImportError:
         raise ScannerError("PostgreSQL needs its driver: install scanner with the `postgres` extra") from None

@@ -92,7 +92,7 @@ def _record(
     reopened = old is not None and bool(new) and old.state != State.OPEN and old.authorisation_id is None
     if reopened:
         set_state(connection, [finding], State.OPEN, f"functions not seen before: {len(new)}", AUTOMATIC)
-    if old is None or reopened:
+    if old is None or (reopened and old.state != State.CONFIRMED):
         apply_authorisations(connection, among=[finding])
     return raised
 

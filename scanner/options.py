@@ -23,6 +23,14 @@ db = click.option(
     help="The registry: a SQLite file or a PostgreSQL URL. By default a file in your data directory.",
 )
 
+cache_dir = click.option(
+    "--cache-dir",
+    envvar="SCANNER_CACHE_DIR",
+    show_envvar=True,
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Where clones and extractions are kept. By default in your cache directory.",
+)
+
 model = click.option(
     "--model",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

@@ -39,6 +39,8 @@ def folder_of(name: str) -> str:
     """The name itself, with `_` for a slash, as in "Nordisk A/S"."""
     if any(not part.strip(". ") for part in _SLASH.split(name)) or name.lower() in VERSION_CONTROL:
         raise ValueError("is a path, or cannot be a folder's name")
+    if not any(c.isalnum() for c in name):
+        raise ValueError("has no letter or digit")
     return _SLASH.sub("_", name)
 
 

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.destination import Destination, claim, file_errors, keep_apart
-from jobs.embed.marking import Markable, Tally, choices, mark
+from jobs.embed.marking import Markable, Progress, Tally, choices, mark
 from jobs.embed.source import Source, survey
 from jobs.embed.unmarked import require_unmarked
 from model.embedder import Embedder
@@ -67,7 +65,7 @@ class Report:
     deliveries: list[Delivered]
 
 
-def deliver(order: Order) -> Report:
+def deliver(order: Order, progress: Progress) -> Report:
     database = locate(order.db).path
     receipts = order.receipts or (
         database.with_name(f"{database.stem}-receipts") if database else data_folder() / "receipts"
@@ -81,21 +79,29 @@ def deliver(order: Order) -> Report:
                 receipts.mkdir(parents=True, exist_ok=True)
                 if not os.access(receipts, os.W_OK):
                     raise ScannerError(f"cannot write receipts to {receipts}: point --receipts elsewhere")
-                return _deliver(order, source, destination, embedder, registry, receipts)
+                return _deliver(order, source, destination, embedder, registry, receipts, progress)
 
 
 def _deliver(
-    order: Order, source: Source, destination: Destination, embedder: Embedder, registry: Registry, receipts: Path
+    order: Order,
+    source: Source,
+    destination: Destination,
+    embedder: Embedder,
+    registry: Registry,
+    receipts: Path,
+    progress: Progress,
 ) -> Report:
     known = load_catalogue(registry, allow_empty=True).extractors
-    require_unmarked(registry, known, source)
+    require_unmarked(registry, known, source, progress)
     marking = Marking(order.owner, order.work, embedder.extractor.weights, order.parameters)
     secrets = keys_for(registry, marking, list(order.folders))
 
     with destination.spool() as spool:
         spooled = [SpooledCopy(source, spool) for _ in secrets]
         choosers = [partial(_favourites, key) for key in secrets]
-        tally = mark(embedder, source, list(zip(spooled, choosers, strict=True)), order.parameters, order.exclude)
+        tally = mark(
+            embedder, source, list(zip(spooled, choosers, strict=True)), order.parameters, order.exclude, progress
+        )
         digest = source.digest()
         edition = Edition(
             order.release or digest[:_LABEL_DIGITS], digest, None if order.key_only else register(tally.planned)
@@ -106,8 +112,8 @@ def _deliver(
             for (recipient, folder), key, copy in zip(order.folders.items(), secrets, spooled, strict=True)
         ]
         recorded = record_deliveries(registry, marking, edition, copies, order.user)
-        trees = list(zip(spooled, order.folders.values(), strict=True))
-        for copy, folder in tqdm(trees, desc="Writing", unit="copy", disable=None, leave=False):
+        for done, (copy, folder) in enumerate(zip(spooled, order.folders.values(), strict=True)):
+            progress("Writing", done, len(spooled))
             copy.write(destination.draft / folder)
     files = [_write_receipt(receipts, delivery) for delivery in recorded]
     destination.publish()
@@ -120,7 +126,7 @@ def _deliver(
         edition.label,
         len(source.java),
         sum(choices(masks) for _, _, masks in tally.planned),
-        enough([(reading, masks) for _, reading, masks in tally.planned]),
+        enough([(reading, masks) for _, reading, masks in tally.planned], units=1),
         [name for name, reading, masks in tally.planned if name not in tally.left_alone and enough([(reading, masks)])],
         tally,
         [

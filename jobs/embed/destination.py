@@ -74,6 +74,8 @@ def claim(given: Path) -> Iterator[Destination]:
         except BlockingIOError:
             raise ScannerError(f"another `scanner embed` is writing {given}: wait for it, or name another") from None
         try:
+            # This fails on a folder that another user has put there.
+            os.fchmod(lock, 0o700)
             destination = Destination(out, staging)
             if destination.draft.exists():
                 shutil.rmtree(destination.draft)

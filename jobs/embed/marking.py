@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.source import Source, batches, excluded_by
@@ -15,6 +14,8 @@ from model.plan import Plan
 from model.reading import Reading, Symbols, Unread
 from registry.trees import Entry
 
+Progress = Callable[[str, int, int], None]
+"""Is told a stage, how much of it is done, and its size."""
 Masks = NDArray[np.uint8]
 
 
@@ -48,6 +49,7 @@ def mark(
     copies: Sequence[tuple[SpooledCopy, Chooser]],
     parameters: bool,
     exclude: Sequence[str],
+    progress: Progress,
 ) -> Tally:
     tally = Tally(warnings=list(source.warnings))
     for glob in exclude:
@@ -58,20 +60,21 @@ def mark(
     included = [entry for entry in source.java if entry.name not in tally.left_alone]
     if not included:
         raise ScannerError("--exclude leaves no Java file to mark")
-    with tqdm(desc="Marking", total=len(included) * len(copies), unit="file", disable=None, leave=False) as progress:
-        for batch in batches(included):
-            found = embedder.plan(map(source.read, batch), parameters)
-            markable = list(_markable(batch, found, tally))
-            plans = [file.plan for file in markable]
-            for copy, choose in copies:
-                written = embedder.write(plans, [choose(file) for file in markable], parameters)
-                for file, marked in zip(markable, written, strict=True):
-                    if marked.refused:
-                        tally.left_alone[file.entry.name] = REFUSED
-                    else:
-                        copy.replace(file.entry, marked.text)
-                        copy.variables += choices(file.masks)
-                progress.update(len(batch))
+    done = 0
+    for batch in batches(included):
+        found = embedder.plan(map(source.read, batch), parameters)
+        markable = list(_markable(batch, found, tally))
+        plans = [file.plan for file in markable]
+        for copy, choose in copies:
+            progress("Marking", done, len(included) * len(copies))
+            done += len(batch)
+            written = embedder.write(plans, [choose(file) for file in markable], parameters)
+            for file, marked in zip(markable, written, strict=True):
+                if marked.refused:
+                    tally.left_alone[file.entry.name] = REFUSED
+                else:
+                    copy.replace(file.entry, marked.text)
+                    copy.variables += choices(file.masks)
     return tally
 
 

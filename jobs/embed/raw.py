@@ -8,7 +8,7 @@ import numpy as np
 
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.destination import claim, file_errors, keep_apart
-from jobs.embed.marking import REFUSED, Markable, Tally, mark
+from jobs.embed.marking import REFUSED, Markable, Progress, Tally, mark
 from jobs.embed.source import survey
 from model.embedder import Embedder
 from model.reading import Symbols
@@ -24,7 +24,7 @@ class RawReport:
 
 
 def embed_bits(
-    root: Path, out: Path, bits: str, parameters: bool = False, exclude: Sequence[str] = (), model: Path | None = None
+    root: Path, out: Path, bits: str, parameters: bool, exclude: Sequence[str], model: Path | None, progress: Progress
 ) -> RawReport:
     right: dict[str, int] = {}
 
@@ -39,7 +39,7 @@ def embed_bits(
         source = survey(root)
         with claim(out) as destination, destination.spool() as spool:
             copy = SpooledCopy(source, spool)
-            tally = mark(Embedder(model), source, [(copy, choose)], parameters, exclude)
+            tally = mark(Embedder(model), source, [(copy, choose)], parameters, exclude, progress)
             copy.write(destination.draft)
             destination.publish()
     written = sum(count for name, count in right.items() if tally.left_alone.get(name) != REFUSED)

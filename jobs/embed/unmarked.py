@@ -6,8 +6,7 @@ accuse the earlier recipient.
 
 from collections.abc import Sequence
 
-from tqdm import tqdm
-
+from jobs.embed.marking import Progress
 from jobs.embed.source import Source, batches
 from model.errors import ScannerError
 from model.extractor import Extractor
@@ -22,31 +21,33 @@ from registry.match.types import ScannedFile
 _NAMED_FILES = 20
 
 
-def require_unmarked(registry: Registry, extractors: Sequence[ExtractorMarks], source: Source) -> None:
+def require_unmarked(
+    registry: Registry, extractors: Sequence[ExtractorMarks], source: Source, progress: Progress
+) -> None:
     """Excluded files count too: they are delivered with whatever mark they have."""
     carried: dict[int, list[str]] = {}
     for known in extractors:
         matcher = Matcher(known.marks, known.releases, extractors=len(extractors))
-        carried |= marked_files(matcher, _read(source, known))
+        carried |= marked_files(matcher, _read(source, known, progress))
+    deliveries, digest = queries.deliveries(registry), source.digest()
+    for row in deliveries:
+        # A delivery too small for the match test is still known by its digest.
+        if row["tree_digest"] == digest != row["source_digest"] and not carried:
+            carried[row["mark"]] = [entry.name for entry in source.java]
     if carried:
-        deliveries = {row["mark"]: row for row in queries.deliveries(registry)}
-        causes = [f"{_whose(deliveries[mark])} in {_listed(paths)}" for mark, paths in carried.items()]
+        whose = {row["mark"]: f"the mark of {row['work']} for {row['recipient'] or 'its owner'}" for row in deliveries}
+        causes = [f"{whose[mark]} in {_listed(paths)}" for mark, paths in carried.items()]
         raise ScannerError(f"the source already carries {'; and '.join(causes)}: start from the unmarked original")
 
 
-def _read(source: Source, known: ExtractorMarks) -> list[ScannedFile]:
+def _read(source: Source, known: ExtractorMarks, progress: Progress) -> list[ScannedFile]:
     extractor = Extractor(known.weights)
-    files = []
-    with tqdm(desc="Looking for marks", total=len(source.java), unit="file", disable=None, leave=False) as progress:
-        for batch in batches(source.java):
-            readings = zip(batch, extractor.read(map(source.read, batch), known.parameters), strict=True)
-            files += [ScannedFile(entry.name, reading) for entry, reading in readings if isinstance(reading, Reading)]
-            progress.update(len(batch))
+    files: list[ScannedFile] = []
+    for batch in batches(source.java):
+        progress("Looking for marks", len(files), len(source.java))
+        readings = zip(batch, extractor.read(map(source.read, batch), known.parameters), strict=True)
+        files += [ScannedFile(entry.name, reading) for entry, reading in readings if isinstance(reading, Reading)]
     return files
-
-
-def _whose(delivery: queries.Row) -> str:
-    return f"the mark of {delivery['work']} for {delivery['recipient'] or 'its owner'}"
 
 
 def _listed(paths: Sequence[str]) -> str:

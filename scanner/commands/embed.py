@@ -43,8 +43,10 @@ def command(bits: str | None, recipient: str | None, recipients: Path | None, fo
     folders = read_recipients(recipients) if recipients else {recipient: ""}
 
     from jobs.embed.deliver import Order, deliver
+    from scanner.stages import stages
 
-    report = deliver(Order(folders=dict(folders.items()), user=options.user(), **given))
+    with stages() as progress:
+        report = deliver(Order(folders=dict(folders.items()), user=options.user(), **given), progress)
     capacity.print_deliveries(report, form)
 
 
@@ -56,6 +58,9 @@ def _raw(bits: str, form: str, given: dict[str, Any]) -> None:
             raise click.UsageError(f"--bits records nothing, so it cannot go with --{name.replace('_', '-')}")
 
     from jobs.embed.raw import embed_bits
+    from scanner.stages import stages
 
-    report = embed_bits(given["source"], given["out"], bits, given["parameters"], given["exclude"], given["model"])
+    settings = {name: given[name] for name in ("parameters", "exclude", "model")}
+    with stages() as progress:
+        report = embed_bits(given["source"], given["out"], bits, progress=progress, **settings)
     capacity.print_raw(report, form)

@@ -36,7 +36,8 @@ def print_deliveries(report: "Report", form: str) -> None:
         _print_left_alone(tally)
         print()
         write_table(sys.stdout, deliveries, ["recipient", "tree", "receipt"])
-        print(printable(f"\nRecorded in {report.registry}. Losing it loses the marks: see `scanner backup`."))
+        print()
+        print(printable(f"Recorded in {report.registry}. Losing it loses the marks: see `scanner backup`."))
     _warn(warnings)
 
 
