@@ -82,7 +82,14 @@ class Subject:
 
     def all_uses_known(self, variable: Variable) -> bool:
         """Whether its offsets are all of its uses and nothing else."""
-        return variable.carrier or (len(self.member.functions) == 1 and self.only_variables_spell(variable.name))
+        if variable.carrier:
+            return True
+        if variable.frozen is Frozen.AMBIGUOUS or len(self.member.functions) > 1:
+            return False
+        # Only the last reason is kept, so a capture may hide a place where the name means something else.
+        if variable.frozen is Frozen.CAPTURED and self.holds(b"case", b".this", b".super", b"::new"):
+            return False
+        return self.only_variables_spell(variable.name)
 
     def only_variables_spell(self, name: bytes) -> bool:
         """Whether the name, calls and selected fields aside, means a variable wherever it stands."""
