@@ -2,7 +2,7 @@
 
 import re
 
-from model.java.program import LOCAL, Function, JavaFile
+from model.java.program import Function, JavaFile
 
 _GENERATED = re.compile(
     rb"@(?:[\w.]+\.)?generated\b|do not (?:edit|modify)\b|(?:auto|machine|automatically)[- ]?generated"
@@ -10,9 +10,33 @@ _GENERATED = re.compile(
     re.MULTILINE,
 )
 _HEADER_BYTES = 1 << 14
-_CONVENTIONAL = frozenset((b"equals", b"hashCode", b"toString", b"canEqual"))
+_ACCESSOR_TOKENS = 4
+_CONVENTIONAL = frozenset((b"equals", b"hashCode"))
+_LISTING = frozenset((b"build", b"toString"))  # like builders' steps and plain constructors, unless they hold logic
 _LOGIC = frozenset((b";loop", b";each", b";try"))
-_PLAIN_ASSIGNMENT = frozenset((b";", b"=", LOCAL))
+
+# Syntax, and the words of the usual idioms: building strings, copying streams, walking collections, testing.
+_COMMON = frozenset(
+    b"""
+    $ ; ;if ;loop ;each ;try ;catch ;finally ;return ;throw ;yield ;assert ;synchronized ( ) [ ] ? : :: -> =
+    + - * / % += -= *= /= ++ -- ! ~ < > <= >= == != || & | ^ << >> >>> |= &= new new[] this super null true false
+    0 1 2 3 4 8 10 16 100 1000 1024 4096 8192 0L 0xff 0xFF "" " " "," ", " "." "/" ":" "=" "UTF-8" ' ' ',' '.' '/'
+    boolean byte char short int long float double void Object String Boolean Byte Character Integer Long Float
+    Double Math System Thread Class StringBuilder StringBuffer Arrays Collections Objects Collectors Optional
+    List ArrayList LinkedList Map HashMap LinkedHashMap Set HashSet Iterator File Files Locale StandardCharsets
+    InputStream OutputStream ByteArrayInputStream ByteArrayOutputStream FileInputStream FileOutputStream
+    BufferedReader InputStreamReader Throwable Exception RuntimeException IOException InterruptedException
+    IllegalArgumentException IllegalStateException UnsupportedOperationException NullPointerException
+    IndexOutOfBoundsException NumberFormatException ROOT UTF_8 MAX_VALUE MIN_VALUE out err
+    append toString length charAt substring indexOf lastIndexOf startsWith endsWith equals equalsIgnoreCase
+    isEmpty trim split replace format valueOf toLowerCase toUpperCase toCharArray getBytes parseInt hashCode
+    get set put add addAll remove clear size contains containsKey iterator hasNext next entrySet keySet values
+    getKey getValue toArray asList stream map filter collect toList forEach of min max arraycopy copyOf
+    read readLine write flush close toByteArray exists isDirectory listFiles delete getName getClass getMessage
+    getCause print println printStackTrace currentTimeMillis currentThread requireNonNull
+    Assert Assertions assertEquals assertTrue assertFalse assertNull assertNotNull assertThat assertThrows fail
+    """.split()
+)
 
 
 def is_generated(file: JavaFile) -> bool:
@@ -26,11 +50,10 @@ def is_generated(file: JavaFile) -> bool:
 
 
 def substance(function: Function) -> int:
-    """How much a function says, as its number of distinct tokens. Boilerplate says nothing."""
+    """0 for boilerplate. Otherwise 1, and 1 more for each name or literal that is not in everyone's code."""
     tokens = function.tokens
-    if len(tokens) <= 4 or function.name in _CONVENTIONAL:  # accessors have up to four
+    if len(tokens) <= _ACCESSOR_TOKENS or function.name in _CONVENTIONAL:
         return 0
     distinct = set(tokens)
-    builds = tokens[-1] == b"this" or function.name == b"build"
-    copies_arguments = tokens.count(b"=") * 4 >= len(tokens) and distinct > _PLAIN_ASSIGNMENT
-    return 0 if (builds or copies_arguments) and distinct.isdisjoint(_LOGIC) else len(distinct)
+    lists_fields = tokens[-1] == b"this" or function.name in _LISTING or tokens.count(b"=") * 4 >= len(tokens)
+    return 0 if lists_fields and distinct.isdisjoint(_LOGIC) else 1 + len(distinct - _COMMON)

@@ -4,14 +4,13 @@ They see no variable's name and hold no source text. Registered releases depend 
 all hashing is CRC-32 or unsigned arithmetic, which no version of Python and no platform changes.
 """
 
-from array import array
-from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model import boilerplate
+from model.folding import folded
 from model.java.program import LOCAL, JavaFile
 
 BINS = 32
@@ -24,7 +23,7 @@ FUNCTION_PRINT = [
     ("shape", "<u2", (BINS,)),  # the same with all names alike: it survives renamed classes, methods and fields
     ("length", "<u4"),  # in tokens
     ("signature", "<u2"),  # of its name and arity, only to tell equal bodies apart
-    ("substance", "<u2"),  # its distinct tokens; 0 for boilerplate
+    ("substance", "<u2"),  # see `boilerplate.substance`
 ]
 VARIABLE_PRINT = [
     ("surroundings", "<u8"),  # one bit for the wording and one for the shape around each occurrence
@@ -34,19 +33,21 @@ VARIABLE_PRINT = [
 
 _WORDING_RUN = 3
 _SHAPE_RUN = 6
-_PADDING = bytes(8 * (_SHAPE_RUN - 1))  # between functions, so that no run spans two
+_PADDING = (0,) * (_SHAPE_RUN - 1)  # between functions, so that no run spans two
 _KEYWORDS = frozenset((LOCAL, b"new", b"new[]", b"null", b"true", b"false", b"this", b"super"))
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]
 
 
-@lru_cache(maxsize=1 << 16)
-def _code(token: bytes) -> int:
-    """The token's hash in the high half and that of its shape in the low. Padding alone is 0."""
-    hashed = crc32(token) | 1
-    named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in b"_$" or token >= b"\x80")
-    return hashed << 32 | (2 if named else hashed)
+class _Codes(dict[bytes, int]):
+    """A token's hash in the high half and that of its shape in the low. Padding alone is 0."""
+
+    def __missing__(self, token: bytes) -> int:
+        hashed = crc32(token) | 1
+        named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in b"_$" or token >= b"\x80")
+        code = self[token] = hashed << 32 | (2 if named else hashed)
+        return code
 
 
 def mix(values: Hashes) -> Hashes:
@@ -60,7 +61,8 @@ class Fingerprinter:
     """Takes files one by one, so that their trees need not be kept."""
 
     def __init__(self) -> None:
-        self._codes = array("Q", _PADDING)
+        self._code = _Codes().__getitem__
+        self._codes = list(_PADDING)
         self._functions: list[int] = []  # length, signature and substance of each
         self._variables: list[int] = []  # the function's start, occurrences and declaration of each
         self._positions: list[int] = []
@@ -70,17 +72,19 @@ class Fingerprinter:
         generated = boilerplate.is_generated(file)
         for function in file.functions:
             tokens = function.tokens
-            for variable in function.variables:
-                self._variables += len(codes), len(variable.positions), crc32(variable.kind + variable.type)
-                self._positions += variable.positions
-            codes.fromlist(list(map(_code, tokens)))
-            codes.frombytes(_PADDING)
+            if function.variables:
+                tokens, positions = folded(function)
+                for variable, places in zip(function.variables, positions, strict=True):
+                    self._variables += len(codes), len(places), crc32(variable.kind + variable.type)
+                    self._positions += places
+            codes += map(self._code, tokens)
+            codes += _PADDING
             substance = 0 if generated else boilerplate.substance(function)
             self._functions += len(tokens), crc32(function.name, function.arity), substance
 
     def fill(self, functions: NDArray[np.void], variables: NDArray[np.void]) -> None:
         """Write the prints of all that was added into its rows."""
-        codes = np.frombuffer(self._codes, np.uint64)
+        codes = np.fromiter(self._codes, np.uint64, len(self._codes))
         wording, shape = codes >> np.uint64(32), codes & np.uint64(0xFFFFFFFF)
         if len(functions):
             self._fill_functions(functions, wording, shape)

@@ -9,7 +9,7 @@ What happens to a file depends only on it and the registered files that it is ti
 just those reproduces the alignment.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,11 +37,12 @@ class Alignment:
     functions: np.ndarray
     variables: np.ndarray
 
-    def releases(self) -> list[int]:
-        return list(dict.fromkeys(self.functions["release"].tolist()))
-
-    def of_release(self, release: int) -> "Alignment":
-        return Alignment(*(rows[rows["release"] == release] for rows in (self.functions, self.variables)))
+    def by_release(self) -> Iterator[tuple[int, "Alignment"]]:
+        releases = np.unique(self.functions["release"])
+        functions, variables = (
+            np.split(rows, np.searchsorted(rows["release"], releases[1:])) for rows in (self.functions, self.variables)
+        )
+        return zip(releases.tolist(), map(Alignment, functions, variables), strict=False)
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,8 @@ class Aligner:
         self._index = Index(functions)
         self._files = functions["file"].astype(np.int64)
         self._releases = np.repeat(np.arange(len(releases)), np.array([len(r.functions) for r in releases], np.int64))
-        self._variable_functions = variables["function"].astype(np.int64)
-        self._carriers = np.flatnonzero(np.bincount(self._variable_functions, np.bitwise_count(variables["mask"]) > 1))
+        self._variable_groups = _groups(variables["function"].astype(np.int64), variables)
+        self._carriers = np.flatnonzero(np.bincount(variables["function"], np.bitwise_count(variables["mask"]) > 1))
         self._carrier_files = self._files[self._carriers]
 
     def align(self, batch: Batch) -> Alignment:
@@ -73,7 +74,8 @@ class Aligner:
         ends = [*cuts[1:], len(files)]
         parts = [self._functions(batch, start, end) for start, end in zip(cuts, ends, strict=False)]
         functions = np.concatenate([np.empty(0, MATCHED), *parts])
-        variables = np.concatenate([np.empty(0, ALIGNED), *(self._variables(batch, part) for part in parts)])
+        groups = _groups(batch.variable_functions, batch.variables)
+        variables = np.concatenate([np.empty(0, ALIGNED), *(self._variables(batch, groups, part) for part in parts)])
         return Alignment(*(rows[np.lexsort((rows["scanned"], rows["release"]))] for rows in (functions, variables)))
 
     def _functions(self, batch: Batch, start: int, end: int) -> np.ndarray:
@@ -101,7 +103,8 @@ class Aligner:
         for digests in (batch.functions["digest"][left], self.registered.functions["digest"][right]):
             counted = counted[firsts((digests + tie.astype(np.uint64))[counted])]
         shared = np.bincount(tie[counted], similarity.shared[counted], len(files))
-        credit = np.bincount(tie[counted], similarity.credit[counted], len(files))
+        credits = similarity[counted].credit(self.registered.functions.take(right[counted]))
+        credit = np.bincount(tie[counted], credits, len(files))
         tied = shared >= _TIE_TOKENS
         ties = _Ties(files[tied] >> 32, files[tied] & 0xFFFFFFFF, *np.array([shared[tied], credit[tied]], float))
         kept = tied[tie]
@@ -134,10 +137,11 @@ class Aligner:
         spare = spare[np.argsort(-scores[spare], kind="stable")]
         return np.concatenate((best, spare[firsts(ends[spare])]))
 
-    def _variables(self, batch: Batch, functions: np.ndarray) -> np.ndarray:
+    def _variables(self, batch: Batch, groups: Indices, functions: np.ndarray) -> np.ndarray:
+        functions, kinds = np.repeat(functions, 2), np.tile([0, 1], len(functions))
         pair, left, right = pairings(
-            runs(batch.variable_functions, functions["scanned"]),
-            runs(self._variable_functions, functions["registered"]),
+            runs(groups, 2 * functions["scanned"] + kinds),
+            runs(self._variable_groups, 2 * functions["registered"] + kinds),
             _VARIABLE_WIDTH,
         )
         ones, others = batch.variables.take(left), self.registered.variables.take(right)
@@ -150,6 +154,11 @@ class Aligner:
             - others["place"] / (self.registered.functions["length"][functions["registered"]] + 1)[pair]
         )
         likeness = 2 * around + 0.7 * declared + 0.5 * anchored
-        kept = np.flatnonzero((ones["parameter"] == others["parameter"]) & (likeness >= 0.7))
+        kept = np.flatnonzero(likeness >= 0.7)
         kept = kept[one_to_one((pair << 32 | left)[kept], (pair << 32 | right)[kept], (likeness - distance)[kept])]
         return np.rec.fromarrays([functions["release"][pair[kept]], left[kept], right[kept]], ALIGNED)
+
+
+def _groups(functions: Indices, variables: np.ndarray) -> Indices:
+    """Each function's parameters, then its locals. Reading the former or not changes nothing for the latter."""
+    return np.asarray(2 * functions + ~variables["parameter"])

@@ -50,11 +50,10 @@ class Matcher:
             yield Contest(entrants, trials, files, len(self._ciphers) * len(trials.distinct) * self._extractors)
 
     def _registered_tests(self, scene: Scene) -> Iterable[Contest]:
-        everything, data = self._aligner.align(scene.batch), self._aligner.registered
+        data = self._aligner.registered
         tests = []
-        for number in everything.releases():
+        for number, alignment in self._aligner.align(scene.batch).by_release():
             release, groups = self._releases[number]
-            alignment = everything.of_release(number)
             files = scene.matched_files(alignment)
             for entrants in groups:
                 occurrences = Occurrences.for_registered_test(scene.batch, alignment, data, entrants.parameters)

@@ -37,9 +37,9 @@ class Scene:
         np.maximum.at(credit, self.batch.function_files[alignment.functions["scanned"]], alignment.functions["credit"])
         folders = self.units.parents[self.units.of_files]
         # Files that resemble one registered file have one credit, and it counts once.
-        shares = np.unique(np.stack((folders, credit))[:, credit > 0], axis=1)
+        shares = np.unique(np.stack((folders, credit))[:, credit >= COPIED / 2], axis=1)
         together = np.bincount(shares[0].astype(np.int64), shares[1], len(self.units.names))[folders]
-        return np.asarray((credit >= COPIED) | (credit > 0) & (together >= 3 * COPIED))
+        return np.asarray((credit >= COPIED) | (credit >= COPIED / 2) & (together >= 3 * COPIED))
 
     def locations(self, functions: Indices) -> tuple[Location, ...]:
         functions = np.unique(functions)

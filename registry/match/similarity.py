@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from model.fingerprints import EMPTY
+from model.fingerprints import BINS, EMPTY
 from registry.match.arrays import Flags, Floats, Indices
 from registry.match.index import MIN_SHAPE_TOKENS
 
-COPIED = 12.0
+COPIED = 8.0
 """The credit from which a file counts as copied."""
 
-_COMMONPLACE = 8  # the distinct tokens that unrelated functions share by chance
 _CACHED_PAIRS = 1 << 12
 
 
@@ -23,7 +22,6 @@ class Similarity:
     wording: Floats  # Jaccard's index, as the sketches estimate it
     shape: Floats
     length: Indices  # of the shorter
-    substance: Indices  # of the registered one, whose name and comments nobody has tampered with
 
     @staticmethod
     def of(scanned: NDArray[np.void], left: Indices, registered: NDArray[np.void], right: Indices) -> "Similarity":
@@ -34,10 +32,10 @@ class Similarity:
             wording[part] = _jaccard(ones["wording"], others["wording"])
             shape[part] = _jaccard(ones["shape"], others["shape"])
         length = np.minimum(scanned["length"][left], registered["length"][right])
-        return Similarity(wording, shape, length.astype(np.int64), registered["substance"][right].astype(np.int64))
+        return Similarity(wording, shape, length.astype(np.int64))
 
     def __getitem__(self, pairs: Indices | Flags) -> "Similarity":
-        return Similarity(self.wording[pairs], self.shape[pairs], self.length[pairs], self.substance[pairs])
+        return Similarity(self.wording[pairs], self.shape[pairs], self.length[pairs])
 
     @property
     def overall(self) -> Floats:
@@ -58,11 +56,22 @@ class Similarity:
         """About how many tokens they have in common."""
         return self.length * self.overall
 
-    @property
-    def credit(self) -> Floats:
-        """How much distinctive code they have in common. Shape alone counts for less than wording."""
-        alike = np.maximum(self.wording, 0.6 * self.shape**2)
-        return np.asarray(np.maximum(self.substance * alike - _COMMONPLACE, 0))
+    def credit(self, registered: NDArray[np.void]) -> Floats:
+        """How much distinctive code they have in common, given the registered function of each pair.
+
+        That one decides, since nobody has tampered with its name or comments. Wording counts by its uncommon
+        names and literals. Shape alone counts only when it is long and does not repeat itself. What each
+        subtracts is as much as unrelated projects share by habit.
+        """
+        substance, length = registered["substance"], registered["length"]
+        wording = (substance + 0.11 * _variety(registered["wording"], length)) * self.wording**3 - 3
+        shape = 0.2 * (_variety(registered["shape"], length) - 25) * self.shape**5
+        return np.where(substance > 0, np.maximum(np.maximum(wording, shape), 0), 0)
+
+
+def _variety(sketches: NDArray[np.uint16], lengths: NDArray[np.uint32]) -> Floats:
+    """About how many distinct runs of tokens went into each sketch, from the bins that stayed empty."""
+    return np.asarray(np.minimum(BINS * np.log(BINS / (_count(sketches == EMPTY) + 0.5)), lengths))
 
 
 def _jaccard(ones: NDArray[np.uint16], others: NDArray[np.uint16]) -> Floats:

@@ -41,12 +41,18 @@ def corrected(counts: Counts, hits: int, factor: int) -> float:
     return min(0.0, log10_tail(counts, hits) + log10(factor))
 
 
+def table(counts: Counts) -> NDArray[np.float64]:
+    """The chance of at least 0, 1, 2 ... hits, up to all. Chances far below any threshold read as 0."""
+    first, mass = _distribution(counts, CHANCES)
+    tails = np.zeros(sum(counts) + 1)
+    tails[:first], tails[first : first + len(mass)] = 1, np.cumsum(mass[::-1])[::-1]
+    return tails
+
+
 @lru_cache(maxsize=1 << 16)
 def needed(counts: Counts, factor: int) -> int:
     """The fewest hits that prove a mark; one more than the trials if none do."""
-    first, mass = _distribution(counts, CHANCES)
-    tails = np.cumsum(mass[::-1])
-    return first + int(np.count_nonzero(tails * factor > 10**LOG10_THRESHOLD))
+    return int(np.count_nonzero(table(counts) * factor > 10**LOG10_THRESHOLD))
 
 
 def _tilt(counts: Counts, hits: int) -> float:

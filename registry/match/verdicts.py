@@ -68,7 +68,7 @@ def _copy(scene: Scene, registered: list[_Registered], copied: Flags) -> Match:
     ]
     contest = registered[int(np.argmax(likeness))][0]
     units, inside = contest.trials.units, copied[contest.files]
-    _, unit = contest.closest(np.flatnonzero(units.totals(1.0 - inside) == 0))
+    _, unit = contest.closest(np.flatnonzero(units.totals(np.where(inside, 0.0, 1.0)) == 0))
     return _match(scene, contest, unit, None, np.concatenate(functions))
 
 
