@@ -178,7 +178,9 @@ def test_source_that_carries_a_mark_is_refused(shell, embed, src, more):
     embed(src, "out", "--recipient", "Alder")
     shutil.copy("out/StatementParser.java", src)
     message = shell.error("embed", src, "--out", "again", *WORK, *more)
-    assert "ledger for Alder in StatementParser.java: " in message
+    assert "the mark of ledger for Alder in " in message
+    assert "StatementParser.java" in message
+    assert "Reconciler.java" not in message
     assert (sorted(map(str, Path().iterdir())), len(catalogue().marks)) == (["out", "src"], 1)
 
 
