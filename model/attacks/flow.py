@@ -34,12 +34,14 @@ def jumps(statement: Node) -> bool:
 def completes(subject: Subject, statement: Node) -> bool:
     """Whether a statement after it is reachable."""
     node = last_statement(statement)
+    while node.type == "if_statement":
+        alternative = optional_child(node, g.ALTERNATIVE)
+        if not alternative or completes(subject, child(node, g.CONSEQUENCE)):
+            return True
+        node = last_statement(alternative)
     match node.type:
         case "block":
             return True
-        case "if_statement":
-            alternative = optional_child(node, g.ALTERNATIVE)
-            return not alternative or completes(subject, child(node, g.CONSEQUENCE)) or completes(subject, alternative)
         case "while_statement" | "for_statement":
             condition = optional_child(node, g.CONDITION)
             return (condition is not None and not subject.may_be_constant(condition)) or _is_broken_out_of(node)

@@ -131,3 +131,10 @@ def test_utf_16_stays_utf_16():
     attacked = attack(source, [BY_NAME["initialisation"]], Random(0))
     assert "int i; i = 0; // é" in attacked.text.decode("utf-16")
     assert attacked.origins == [0]
+
+
+def test_a_chain_longer_than_the_recursion_limit():
+    chain = " else ".join(f"if (n == {number}) return;" for number in range(1200))
+    attacked = attack(method(f"for (; a; n++) {{ {chain} }}"), TYPE_I, Random(0))
+    assert attacked.text.count(b"case ") == 1200
+    assert attacked.sites["loops"] == 1
