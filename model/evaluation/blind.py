@@ -19,7 +19,8 @@ class BlindSample:
 def blind_sample(samples: Sequence[Sample], size: int, rng: Random) -> BlindSample:
     """The two versions of a function differ in one name alone."""
     renames = [(sample, carrier) for sample in samples for carrier in sample.carriers if carrier.renamed]
-    sections, answers = [], []
+    sections: list[str] = []
+    answers: list[dict[str, object]] = []
     for number, (sample, carrier) in enumerate(rng.sample(renames, min(size, len(renames))), 1):
         names = dict(zip("AB", rng.sample([carrier.old, carrier.new], 2), strict=True))
         sections.append(f"## {number}. A: `{names['A']}`, B: `{names['B']}`\n")

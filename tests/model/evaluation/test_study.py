@@ -1,0 +1,69 @@
+import re
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from model.attacks.catalogue import TYPE_II
+from model.evaluation.blind import blind_sample
+from model.evaluation.robustness import Tally
+from model.evaluation.study import evaluate
+from model.evaluation.trial import mark
+
+LIBRARY = Path(__file__).parents[3] / "examples" / "library"
+FILES = [(path.name, path.read_bytes()) for path in sorted(LIBRARY.rglob("*.java"))]
+
+
+@pytest.fixture(scope="module")
+def study(embedder):
+    return evaluate(embedder, [FILES[:2], [*FILES[2:], ("Binary.java", bytes(100))]])
+
+
+def test_bits_come_back_until_the_names_are_replaced(study):
+    figures = study.figures
+    renamed = [figures["robustness"][f"renamed {percent}%"]["bit_accuracy"] for percent in (25, 100)]
+    assert figures["accuracy"]["bit_accuracy"] > renamed[0] > renamed[1] == pytest.approx(0.5, abs=0.15)
+    assert figures["robustness"]["type II"]["bit_accuracy"] > renamed[0]
+    assert figures["checks"] == {"syntax_check": 1, "keyword_check": 1, "files_refused": 0}
+    assert list(study.unread) == ["Binary.java"]
+
+
+def test_a_carrier_that_cannot_take_its_bits_is_scored_on_them(embedder):
+    source = b"class A {%s}" % (b"void f() { int count = 0; g(count%s); }" % (b", 1" * 15) * 60)
+    plan = embedder.plan([source])[0]
+    for palette in plan.palettes:
+        for symbol in list(palette)[1:]:
+            del palette[symbol]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embedder, "plan", lambda *_: [plan])
+        figures = evaluate(embedder, [[("A.java", source)]]).figures
+    assert figures["capacity"]["carriers"] == 60
+    assert figures["accuracy"]["bit_accuracy"] == pytest.approx(0.5, abs=0.15)
+
+
+def test_only_functions_of_40_to_256_tokens_are_measured(embedder):
+    methods = b"".join(b"void f() { int count = 0; %s }" % (b";" * (length - 11)) for length in (39, 40, 256, 257))
+    (file,) = mark(embedder, [("A.java", b"class A {%s}" % methods)], False, np.random.default_rng(0)).files
+    assert [sample.length for sample in file.samples] == [40, 256]
+
+
+def test_a_carrier_that_an_attack_removes_counts_as_a_guess(embedder):
+    source = b"class A { int total; void f() { int count = g(); total = count; %s } }" % (b"g();" * 8)
+    tally = Tally()
+    files = mark(embedder, [("A.java", source)], False, np.random.default_rng(0)).files
+    tally.add(embedder.extractor, files, [t for t in TYPE_II if t.name == "temporaries"], False, Random(0))
+    assert tally.figures() == {"bit_accuracy": 0.5, "anchors_kept": 0, "carriers_lost": 1, "sites": {"temporaries": 1}}
+
+
+def test_the_blind_sample_is_seeded_and_its_key_is_right(study):
+    blind = blind_sample(study.samples, 30, Random(3))
+    assert blind == blind_sample(study.samples, 30, Random(3)) != blind_sample(study.samples, 30, Random(4))
+    assert {answer["original"] for answer in blind.answers} == {"A", "B"}
+    versions = re.findall(r"```java\n(.*?)\n```", blind.sheet, re.DOTALL)
+    assert len(versions) == 60
+    for answer, a, b in zip(blind.answers, versions[::2], versions[1::2], strict=True):
+        original, renamed = (a, b) if answer["original"] == "A" else (b, a)
+        assert "".join(original.split()) in "".join(dict(FILES)[answer["path"]].decode().split())
+        words = zip(re.split(r"\b", original), re.split(r"\b", renamed), strict=True)
+        assert {(old, new) for old, new in words if old != new} == {(answer["old"], answer["new"])}
