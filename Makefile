@@ -18,3 +18,6 @@ lint: install
 
 test: lint
 	$(BIN)/pytest
+
+demo: install
+	$(BIN)/python examples/demo.py

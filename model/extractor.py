@@ -9,6 +9,7 @@ from torch import Tensor
 from model.graphs import Graphs
 from model.java.program import JavaFile
 from model.network.devices import pick_device
+from model.network.loading import fill
 from model.network.reader import Reader
 from model.reading import Reading, Symbols, Unread, analyse_all, prepare
 from model.settings import SYMBOLS
@@ -19,8 +20,8 @@ class Extractor:
     def __init__(self, weights: Weights, device: str = "auto") -> None:
         self.weights = weights
         self.network = Reader(weights.settings, weights.vocabulary.size)
-        self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.arrays.items()})
-        self.network.to(pick_device(device)).eval()
+        fill(self.network, weights)
+        self.network.to(pick_device(device))
 
     @torch.inference_mode()
     def logits(self, graphs: Graphs) -> Tensor:

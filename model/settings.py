@@ -1,4 +1,4 @@
-"""The sizes of the networks."""
+"""The sizes of the networks, and how they are trained. The defaults made the shipped model."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,22 @@ SYMBOLS = 1 << BITS
 
 @dataclass(frozen=True)
 class Settings:
-    width: int = 64  # of word embeddings and GAT layers
-    hidden: int = 128  # of the classifier and the LSTM
+    width: int = 64  # of the extractor's GAT layers, and of word embeddings
+    hidden: int = 128  # of the embedder's GAT layers and LSTM, and of the classifier
 
 
 PAPER = Settings(width=512, hidden=512)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    settings: Settings = Settings()
+    steps: int = 16_000
+    alpha: float = 0.6
+    seed: int = 0
+    batch: int = 256
+    learning_rate: float = 0.005
+    spreading: bool = True
+    context: bool = True
+    variables: int = 8000  # from each repository, at most
+    teacher: str | None = None  # a masked language model, or else the corpus teacher

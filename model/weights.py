@@ -22,6 +22,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 EXTRACTOR = "extractor.safetensors"
 EMBEDDER = "embedder.safetensors"
 FORMAT = 1
+DAMAGED = "the model is damaged, or was not written by this version of `scanner train`"
 
 _DESCRIPTION = "description.json"
 Arrays = dict[str, NDArray[Any]]
@@ -59,7 +60,7 @@ class Weights:
                 raise ScannerError(f"the model has format {description['format']}: upgrade scanner to use it")
             return arrays, Settings(**description["settings"]), Vocabulary(description["words"])
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-            raise ScannerError("the model file is damaged, or was not written by `scanner train`") from None
+            raise ScannerError(DAMAGED) from None
 
     @property
     def arrays(self) -> Arrays:

@@ -1,13 +1,16 @@
 """The `scanner` command. It imports a subcommand's module only when that is needed."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
 
 import scanner.commands
 from model.errors import ScannerError
+from scanner.formats.terminal import printable
 
 
 class _Fatal(click.ClickException):
@@ -30,10 +33,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ScannerError as error:
-            raise _Fatal(str(error)) from None
+            raise _Fatal(printable(str(error))) from None
 
 
 @click.group(cls=_Commands)
 @click.version_option(package_name="scanner")
 def main() -> None:
     """Watermark Java source for each recipient, and find whose copy a repository holds."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a path's characters

@@ -26,12 +26,13 @@ def assign(walk: Walk, variable: Variable, value: Node) -> None:
     """Record a value as the variable's origin, if it is the first."""
     if variable.value is None:
         variable.value = value
-        variable.origin = _origin(walk, unwrapped(value))
+        variable.origin = origin_of(walk, value)
     else:
         variable.reassigned = True
 
 
-def _origin(walk: Walk, node: Node) -> bytes:
+def origin_of(walk: Walk, value: Node) -> bytes:
+    node = unwrapped(value)
     kind = node.kind_id
     if kind == g.CALL:
         return Role.FROM_CALL + walk.spelling(child(node, g.NAME))

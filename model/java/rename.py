@@ -19,7 +19,7 @@ def is_legal(name: bytes) -> bool:
     return bool(name not in RESERVED and carriers.PLAIN_NAME.fullmatch(name) and not carriers.TOOL_NAME.fullmatch(name))
 
 
-def taken_names(file: JavaFile, member: Member) -> set[bytes]:
+def taken_names(file: JavaFile, member: Member) -> frozenset[bytes]:
     """The names that no variable of the member may be given.
 
     A name spelled nowhere in the member can capture no field, import or package that the member uses.
@@ -28,7 +28,7 @@ def taken_names(file: JavaFile, member: Member) -> set[bytes]:
     taken = set(lexical.names(member.record_header + b" " + text[member.node.start_byte : member.node.end_byte]))
     if any(variable.kind is Kind.PARAMETER for function in member.functions for variable in function.variables):
         taken |= comments.argument_names(text)
-    return taken | carriers.commented_names(text, member)
+    return frozenset(taken | carriers.commented_names(text, member))
 
 
 def splice(file: JavaFile, renames: Iterable[tuple[Variable, bytes]]) -> bytes:

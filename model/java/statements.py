@@ -157,8 +157,9 @@ def _for_each(walk: Walk, node: Node) -> None:
     mark = len(walk.hidden)
     walk.tokens.append(b";each")
     VISIT[elements.kind_id](walk, elements)
+    origin = origins.origin_of(walk, elements)  # before the variable can hide a field of its name
     variable = _declare(walk, node, node, Kind.EACH, child(node, g.TYPE))
-    origins.assign(walk, variable, elements)
+    variable.value, variable.origin = elements, origin
     walk.occur(variable)
     VISIT[body.kind_id](walk, body)
     walk.leave(mark)

@@ -20,7 +20,7 @@ MARGIN = 0.5
 class _Carrier:
     variable: Variable
     usage: Usage
-    taken: set[bytes]
+    taken: frozenset[bytes]
     palette: Palette
     options: dict[int, list[bytes]] = field(default_factory=dict)  # by symbol, the best first
 
@@ -42,7 +42,7 @@ class PaletteMaker:
                         found.append({})
                         if variable.carrier:
                             taken = carriers[0].taken if carriers else taken_names(file, member)
-                            carriers.append(_Carrier(variable, usage_of(variable, function), taken, found[-1]))
+                            carriers.append(_Carrier(variable, usage_of(variable, function, taken), taken, found[-1]))
                 members.append(carriers)
         self._read_back([carrier for carriers in members for carrier in carriers])
         for carriers in members:

@@ -9,6 +9,7 @@ import torch
 from model.naming import lexicon
 from model.naming.menu import Menu, menu_for
 from model.naming.usage import Usage
+from model.network.loading import fill
 from model.network.writer import Writer, menu_rows
 from model.weights import Weights
 
@@ -23,8 +24,8 @@ class Proposer:
     def __init__(self, weights: Weights) -> None:
         self.vocabulary = weights.vocabulary
         # Doubles on the CPU: the order of two names must not depend on the batch or the device.
-        self.network = Writer(weights.settings, self.vocabulary.size).double().eval()
-        self.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.arrays.items()})
+        self.network = Writer(weights.settings, self.vocabulary.size).double()
+        fill(self.network, weights)
 
     def propose(self, usages: Iterable[Usage]) -> dict[Usage, Proposals]:
         menus = [menu_for(usage, lexicon.load()) for usage in dict.fromkeys(usages)]

@@ -1,6 +1,7 @@
 """What the embedder knows of a variable. Unlike the extractor, it may see other locals' names."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,10 +12,13 @@ from model.java import grammar as g
 from model.java.grammar import child, optional_child
 from model.java.origins import unwrapped
 from model.java.program import Function, Kind, Role, Variable
+from model.words import split
 
 _LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
 _SAME_ELEMENTS = ("stream", "parallelStream", "filter", "sorted", "distinct")
 _TAKES_ELEMENT = ("forEach", "filter", "map", "flatMap", "anyMatch", "allMatch", "noneMatch", "removeIf", "mapToInt")
+_INDEXING = (Role.INDEX, Role.ARGUMENT + b"charAt", Role.ARGUMENT + b"substring")
+_VERBS = frozenset("get set add put is has to create new read write find remove parse assert".split())
 _TYPE_CLASSES = {
     "#int": r"int|long|short|byte|Integer|Long|Short|Byte",
     "#real": r"float|double|Float|Double",
@@ -23,10 +27,10 @@ _TYPE_CLASSES = {
     "#text": r"String|CharSequence",
     "#array": r".*\[\]",
     "#list": r".*List",
-    "#set": r"(?!(Result|Bit|Data|Row|Rule|Char|File)Set).*Set",
+    "#set": r"(.*(Hash|Tree|Sorted|Navigable|Enum|Immutable|Array|List))?Set",
     "#map": r".*Map",
     "#many": r"Collection|Iterable|.*Queue|.*Deque",
-    "#error": r".*(Exception|Error|Throwable)",
+    "#error": r".*Exception|Throwable|(Assertion)?Error",
     "#untyped": r"",
     "#object": r".*",
 }
@@ -42,6 +46,7 @@ class Usage:
     source: str  # the method or field that gives its first value
     owner: str  # what that method or field belongs to
     among: str  # the collection that it is an element of, or counts through
+    sink: str  # the method that returns it, or the one setter that takes it
 
     @property
     def terms(self) -> frozenset[str]:
@@ -61,7 +66,8 @@ def _type_terms(type_: str, caught: bool) -> frozenset[str]:
     return frozenset((type_, term, _WIDER.get(term, term)))
 
 
-def usage_of(variable: Variable, function: Function) -> Usage:
+def usage_of(variable: Variable, function: Function, taken: frozenset[bytes]) -> Usage:
+    """`taken` holds every name that the variable's member spells."""
     value = unwrapped(variable.value) if variable.value else None
     declaration = _parent(variable.node)
     if declaration.kind_id == g.DECLARATOR:
@@ -87,11 +93,13 @@ def usage_of(variable: Variable, function: Function) -> Usage:
         "@computed": fixed and variable.origin.startswith(Role.FROM_OPERATOR),
         "@counter": Role.STEPPED in variable.uses and (header.type == "for_statement" or Role.INDEX in variable.uses),
         "@each": variable.kind is Kind.EACH or (variable.kind is Kind.LAMBDA and bool(among)),
-        "@index": Role.INDEX in variable.uses or not variable.uses.isdisjoint((b"acharAt", b"asubstring")),
+        "@index": not variable.uses.isdisjoint(_INDEXING) or source in ("indexOf", "lastIndexOf"),
         "@literal": fixed and variable.origin.startswith(Role.FROM_LITERAL),
         "@loop": variable.kind is Kind.EACH or (variable.kind is Kind.LOCAL and _in_loop(header, function.node)),
         "@new": fixed and made,
+        "@ordinal": _is_ordinal(variable.name, taken),
         "@returned": Role.RETURNED in variable.uses,
+        "@sole": _heads(taken)[split(variable.name.decode())[-1]] == 1,
         "@test": b"Test" in _text(function.node.child(0)).encode() or function.name.startswith(b"test"),
     }
     type_ = variable.type or (variable.origin[1:] if variable.origin.startswith(Role.FROM_NEW) and fixed else b"")
@@ -103,7 +111,27 @@ def usage_of(variable: Variable, function: Function) -> Usage:
         source,
         owner,
         among,
+        _sink(variable, function),
     )
+
+
+@lru_cache(maxsize=1)
+def _heads(taken: frozenset[bytes]) -> Counter[str]:
+    """How many of a member's variables and fields end in each word."""
+    names = (split(name.decode("latin-1")) for name in taken if name[:1].islower())
+    return Counter(words[-1] for words in names if words[0] not in _VERBS or len(words) == 1)
+
+
+def _is_ordinal(name: bytes, taken: frozenset[bytes]) -> bool:
+    """Whether `line1` and `line2` are the first and the second line."""
+    stem, digit = name[:-1], name[-1:]
+    return digit in b"1234" and stem + b"0" not in taken and stem not in taken and {stem + b"1", stem + b"2"} <= taken
+
+
+def _sink(variable: Variable, function: Function) -> str:
+    setters = [fact[1:] for fact in variable.uses if fact.startswith(Role.ARGUMENT + b"set")]
+    returned = Role.RETURNED in variable.uses and function.node.type == "method_declaration"
+    return (function.name if returned else setters[0] if len(setters) == 1 else b"").decode("latin-1")
 
 
 def _parent(node: Node) -> Node:

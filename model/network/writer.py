@@ -94,7 +94,7 @@ class Writer(nn.Module):
         position = position[..., None]
         allowed = (choices.earliest[:, None] <= position) & (position <= choices.latest[:, None])
         allowed[..., 0] |= position[..., 0] == choices.end[:, :1]  # a finished name ends again, at no cost
-        return logits.masked_fill(~allowed, _BARRED).log_softmax(2)
+        return torch.log_softmax(logits.masked_fill(~allowed, _BARRED), 2)
 
     def advance(self, state: State, keys: Tensor) -> State:
         hidden, cell = self.lstm(keys.flatten(0, 1), (state[0].flatten(0, 1), state[1].flatten(0, 1)))

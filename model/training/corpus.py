@@ -36,8 +36,8 @@ def examples(sources: Iterable[bytes], limit: int, rng: random.Random) -> list[E
             for function in member.functions:
                 for variable in function.variables:
                     if variable.carrier and (variable.kind is not Kind.PARAMETER or rng.random() < _PARAMETER_SHARE):
-                        taken = taken or frozenset(taken_names(file, member))
-                        usage = usage_of(variable, function)
+                        taken = taken or taken_names(file, member)
+                        usage = usage_of(variable, function, taken)
                         if usage not in found:
                             found[usage] = Example(usage, taken, _statements(file, function.node, variable))
     return list(found.values())[:limit]

@@ -1,19 +1,23 @@
 """The corpus with a teacher's labels, as arrays."""
 
+import json
+import pathlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 from model.graphs import Vocabulary
 from model.naming import lexicon
 from model.naming.menu import MAX_STEPS, Menu, Path, menu_for
 from model.naming.usage import Usage
-from model.network.writer import menu_rows
+from model.network.writer import CHOICE, menu_rows
 from model.training.corpus import Example
 from model.training.teacher import Question, Teacher
+from model.weights import Arrays
 from model.words import split
 
 NAMES = 11
@@ -65,7 +69,7 @@ def label(
             steps = b"".join(bytes(found[name]).ljust(MAX_STEPS, b"\0") for name in names[-1])
             paths.append(steps.ljust(NAMES * MAX_STEPS, b"\0"))
         rows.append(menu_rows([menu for _, menu, _ in asked], vocabulary))
-        advance(len(batch))
+        advance(start + len(batch))
     all_paths = np.frombuffer(b"".join(paths), np.uint8).reshape(-1, NAMES, MAX_STEPS)
     return Lessons(usages, names, np.array(ratings, np.float32), all_paths, np.concatenate(rows))
 
@@ -78,3 +82,23 @@ def _allowed(menu: Menu, example: Example) -> dict[str, Path]:
             if len(found) == _ASKED:
                 break
     return found
+
+
+def save(lessons: Lessons, vocabulary: Vocabulary, path: pathlib.Path) -> None:
+    """Labelling can take longer than training, so a resumed run must not repeat it."""
+    usages = [(u.name, [f.decode("latin-1") for f in u.context], *astuple(u)[2:]) for u in lessons.usages]
+    text = json.dumps([vocabulary.words, usages, lessons.names]).encode()
+    arrays: Arrays = {"ratings": lessons.ratings, "paths": lessons.paths, "menus": lessons.menus.view(np.uint8)}
+    partial = path.with_suffix(".partial")
+    safetensors.numpy.save_file({**arrays, "text": np.frombuffer(text, np.uint8)}, partial)
+    partial.replace(path)
+
+
+def load(path: pathlib.Path) -> tuple[Lessons, Vocabulary]:
+    arrays = safetensors.numpy.load_file(path)
+    words, rows, names = json.loads(arrays["text"].tobytes())
+    usages = [
+        Usage(name, tuple(fact.encode("latin-1") for fact in context), type_, tuple(situations), *rest)
+        for name, context, type_, situations, *rest in rows
+    ]
+    return Lessons(usages, names, arrays["ratings"], arrays["paths"], arrays["menus"].view(CHOICE)), Vocabulary(words)

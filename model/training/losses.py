@@ -48,7 +48,8 @@ def read_names(reader: Reader, batch: Batch) -> Tensor:
 
     Each name is read in a context of its own, so only what survives attacks can help to spread them.
     """
-    views, slots = [], []
+    views: list[list[bytes]] = []
+    slots: list[int] = []
     for number, row in enumerate(batch.rows.tolist()):
         names = (batch.lessons.usages[row].name, *batch.lessons.names[row])
         contexts = batch.rng.choices(batch.contexts(row), k=len(names))
@@ -118,4 +119,4 @@ def watermark_loss(writer: Writer, reader: Reader, choices: Choices, state: Stat
     nodes = reader.encoder.nodes(graphs).index_copy(0, blanks.to(device), names)
     logits = reader.classifier(reader.encoder.variables(nodes, graphs))
     # A wrong name that reads clearly is the embedder's fault: softened, it does not teach the extractor doubt.
-    return -(logits.softmax(1)[variables, symbols] + 0.1).log().mean()
+    return -torch.log(logits.softmax(1)[variables, symbols] + 0.1).mean()

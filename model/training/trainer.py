@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from model.graphs import Vocabulary
 from model.network.devices import pick_device
 from model.network.reader import Reader
 from model.network.writer import Writer
-from model.settings import Settings
+from model.settings import Recipe
 from model.training import losses
 from model.training.lessons import Lessons
 from model.weights import EMBEDDER, EXTRACTOR, Weights
@@ -22,18 +21,6 @@ from model.weights import EMBEDDER, EXTRACTOR, Weights
 _CHECKPOINT_STEPS = 200
 _SPREADING_WEIGHT = 20.0
 _ALONE = 0.65  # the share of steps in which only the extractor learns
-
-
-@dataclass(frozen=True)
-class Recipe:
-    settings: Settings
-    steps: int
-    alpha: float
-    seed: int = 0
-    batch: int = 256
-    learning_rate: float = 0.005
-    spreading: bool = True
-    context: bool = True
 
 
 class Trainer:

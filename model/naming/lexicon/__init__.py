@@ -39,6 +39,7 @@ class Lexicon:
     before: Table = field(default_factory=_table)
     after: Table = field(default_factory=_table)
     parts_of_speech: dict[str, str] = field(default_factory=dict)
+    contrasts: frozenset[str] = frozenset()
 
     def is_word(self, word: str) -> bool:
         return self.parts_of_speech.get(word, "x") != "x"
@@ -75,7 +76,7 @@ def _holds(condition: str, terms: frozenset[str]) -> bool:
 
 @cache
 def load() -> Lexicon:
-    lexicon = Lexicon()
+    lexicon = Lexicon(contrasts=frozenset(word for [word] in _rows("contrasts.txt")))
     for name, condition, cell in _rows("names-*.tsv"):
         lexicon.names[name] += _options(cell, condition)
     for table, pattern in ((lexicon.types, "types.tsv"), (lexicon.verbs, "verbs.tsv")):

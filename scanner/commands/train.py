@@ -1,0 +1,61 @@
+"""`scanner train`: make a model folder from a list of repositories."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from model.settings import SYMBOLS, Recipe, Settings
+from scanner import options
+
+_DEFAULT = Recipe()
+
+
+def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
+    if value < SYMBOLS or value % SYMBOLS:
+        raise click.BadParameter(f"must be a positive multiple of {SYMBOLS}, the number of attention heads")
+    return value
+
+
+@click.command(context_settings={"show_default": True})
+@click.option(
+    "--repos",
+    required=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="A list with one git URL, local path or owner/name a line.",
+)
+@click.option("--out", default="trained-model", type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
+@click.option("--steps", default=_DEFAULT.steps, type=click.IntRange(10), help=f"Batches of {_DEFAULT.batch}.")
+@click.option("--variables", default=_DEFAULT.variables, type=click.IntRange(1), help="The most from one repository.")
+@click.option(
+    "--alpha",
+    default=_DEFAULT.alpha,
+    type=click.FloatRange(0, 1),
+    help="The weight of the watermark loss against the naturalness loss.",
+)
+@click.option(
+    "--teacher",
+    metavar="MODEL",
+    help="A Hugging Face masked language model, such as microsoft/codebert-base-mlm, in place of corpus statistics.",
+)
+@click.option("--width", default=_DEFAULT.settings.width, callback=_size, help="Of the extractor. The paper has 512.")
+@click.option("--hidden", default=_DEFAULT.settings.hidden, callback=_size, help="Of the embedder. The paper has 512.")
+@click.option("--seed", default=_DEFAULT.seed)
+@click.option("--device", default="auto", type=click.Choice(["auto", "cpu", "cuda"]))
+@options.cache_dir
+def command(
+    repos: Path, out: Path, width: int, hidden: int, device: str, cache_dir: Path | None, **recipe: Any
+) -> None:
+    """Train a model of your own. The shipped one needs no training.
+
+    After an interruption, the same command carries on from its last checkpoint.
+    """
+    from jobs.git.cache import Cache
+    from jobs.train import train
+    from scanner.stages import stages
+    from scanner.repo_list import read_list
+
+    entries = read_list(repos)
+    with stages() as progress:
+        train(entries, out, Recipe(Settings(width, hidden), **recipe), Cache(cache_dir), device, progress)
+    click.echo(f"Trained. Measure it with `scanner evaluate PATH --model {out}`.")
