@@ -10,7 +10,7 @@ import httpx
 
 from jobs.git.entry import Entry
 from model.errors import ScannerError
-from scanner.repo_list import GITHUB_URL, Host, origin
+from scanner.repo_list import Host, origin
 
 ATTEMPTS = 5
 RATE_LIMIT_WAITS = 8
@@ -28,7 +28,7 @@ class GitHub:
         self._host = host
         self._tell = tell
         self._sleep = sleep
-        self._api = "https://api.github.com" if host.url == GITHUB_URL else f"{host.url}/api/v3"
+        self._api = host.api
         self._headers = {
             "Accept": "application/vnd.github+json",
             "User-Agent": "scanner",

@@ -27,6 +27,11 @@ class Host:
     url: str = GITHUB_URL
     token: str | None = field(default=None, repr=False)
 
+    @property
+    def api(self) -> str:
+        in_the_cloud = self.url == GITHUB_URL or self.url.endswith(".ghe.com")
+        return self.url.replace("://", "://api.") if in_the_cloud else f"{self.url}/api/v3"
+
     def entry(self, name: str, location: str) -> Entry:
         own = self.token and origin(location) == origin(self.url)
         return Entry(name, location, Credential("x-access-token", self.token) if own and self.token else None)

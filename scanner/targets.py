@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from jobs.git.entry import Entry
 from model.errors import ScannerError
-from scanner.repo_list import GITHUB_URL, Host, distinct, read_list
+from scanner.repo_list import Host, distinct, read_list
 
 
 def github_host(url: str) -> Host:
@@ -25,7 +25,8 @@ def github_host(url: str) -> Host:
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not (token.isascii() and token.isprintable()):
         raise ScannerError("GITHUB_TOKEN holds characters that no token has: set it again")
-    return Host(GITHUB_URL if parts.hostname == "api.github.com" else url, token or None)
+    web = Host(url.replace("://api.", "://"), token or None)
+    return web if web.api == url else Host(url, token or None)
 
 
 def gather(lists: Sequence[Path], owners: Sequence[str], host: Host, tell: Callable[[str], None]) -> list[Entry]:

@@ -14,7 +14,7 @@ import platformdirs
 from jobs.git.command import RepositoryError, TimeLimitError, git
 from jobs.git.entry import Entry
 from jobs.git.objects import Objects
-from jobs.git.refs import Refs
+from jobs.git.refs import OWN_BRANCHES, Refs
 from jobs.git.remote import DETACHED_HEAD, Remote
 from jobs.git.repository import Repository, state_of
 
@@ -59,7 +59,7 @@ class Cache:
     def _open_remote(self, entry: Entry, known: str | None, history: bool, time_limit: float) -> Repository | None:
         deadline = time.monotonic() + time_limit
         remote = Remote(entry, deadline)
-        offered = remote.refs(history).within(history)
+        offered = remote.refs().within(history, OWN_BRANCHES)
         if state_of(offered, history) == known:
             return None
         if not offered.ids:
@@ -126,10 +126,10 @@ def _fetched_refs(clone: Path, offered: Refs, history: bool, deadline: float) ->
     """The clone's refs with the server's HEAD. They differ from `offered` if someone pushed meanwhile."""
     ids = Refs.read(clone, deadline).ids
     ids.pop("HEAD", None)
-    detached = ids.pop(DETACHED_HEAD, None)
+    detached = None if DETACHED_HEAD in offered.ids else ids.pop(DETACHED_HEAD, None)
     if offered.head and (offered.head == detached or offered.head in ids.values()):
         ids["HEAD"] = offered.head
-    return Refs(ids).within(history)
+    return Refs(ids).within(history, OWN_BRANCHES)
 
 
 def _lock(clone: Path) -> filelock.BaseFileLock:

@@ -24,7 +24,7 @@ _ALWAYS = {
     "GCM_INTERACTIVE": "never",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
-    "GIT_LITERAL_PATHSPECS": "0",
+    "LC_ALL": "C",  # its messages are matched
     "GIT_ALLOW_PROTOCOL": "",
 }
 

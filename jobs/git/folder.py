@@ -9,6 +9,8 @@ from pathlib import Path
 from jobs.git.listing import SYMLINK, File, Listing, blob_id, is_java, too_large
 from model.java.source import MAX_FILE_BYTES
 
+BARE = "a bare repository inside the folder: list it by itself"
+
 
 def is_git_folder(path: Path) -> bool:
     """Also true of a damaged one, which must fail and not pass for a folder with no Java in it."""
@@ -52,7 +54,7 @@ class Folder:
                 elif is_java(path):
                     self.found[path] = child.stat()
                 elif child.name == "HEAD" and is_git_folder(self.root / prefix):
-                    self.unread[prefix] = "a bare repository inside the folder: list it by itself"
+                    self.unread[prefix] = BARE
         return below
 
     @property

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from jobs.git.command import RepositoryError, git
 
-_BRANCHES = ("refs/heads/", "refs/remotes/")
+OWN_BRANCHES = ("HEAD", "refs/heads/")
+_BRANCHES = (*OWN_BRANCHES, "refs/remotes/")  # a checkout holds most branches only as its server's
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class Refs:
                 return Refs({})
             raise
 
-    def within(self, history: bool) -> "Refs":
+    def within(self, history: bool, branches: tuple[str, ...] = _BRANCHES) -> "Refs":
         """Those that a scan covers."""
-        return self if history else Refs({n: i for n, i in self.ids.items() if n == "HEAD" or n.startswith(_BRANCHES)})
+        return self if history else Refs({name: id_ for name, id_ in self.ids.items() if name.startswith(branches)})
 
     @property
     def head(self) -> str | None:

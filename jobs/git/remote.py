@@ -1,6 +1,7 @@
 """Talks to a git server. A credential goes to its own origin, and never into a command line or a file."""
 
 import base64
+import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +16,8 @@ from jobs.git.refs import Refs
 SCHEMES = ("https", "http", "ssh", "git")
 DETACHED_HEAD = "refs/scanner/HEAD"
 ATTEMPTS = 3
-STALL_SECONDS = 120
+ANSWER_SECONDS = 60  # to list its refs
+STALL_SECONDS = 300  # of silence during a fetch
 
 _CONFIG = (
     ("http.lowSpeedLimit", "1"),
@@ -43,10 +45,11 @@ class Remote:
         self._entry = entry
         self._deadline = deadline
         self._redirected = False
+        self._name_only = False  # what stood alone before the `@` was no token, so the user's helper has the password
 
-    def refs(self, history: bool) -> Refs:
-        patterns = () if history else ("HEAD", "refs/heads/*")
-        return Refs.parse(self.retrying(lambda: self._git(["ls-remote", "--", self._entry.location, *patterns])))
+    def refs(self) -> Refs:
+        arguments = ["ls-remote", "--", self._entry.location]
+        return Refs.parse(self.retrying(lambda: self._git(arguments, ANSWER_SECONDS)))
 
     def fetch(self, clone: Path, history: bool, detached_head: bool) -> None:
         """Make a bare clone's branches, or all its refs, equal to the server's."""
@@ -65,21 +68,25 @@ class Remote:
             time.sleep(0.25 * attempt**2)
         return action()
 
-    def _git(self, arguments: Sequence[str]) -> bytes:
+    def _git(self, arguments: Sequence[str], seconds: float = math.inf) -> bytes:
         config, environment = self._authentication()
         environment["GIT_ALLOW_PROTOCOL"] = ":".join(SCHEMES)
+        deadline = min(self._deadline, time.monotonic() + seconds)
         try:
-            return git(arguments, self._deadline, config=[*_CONFIG, *config], environment=environment, tethered=True)
+            return git(arguments, deadline, config=[*_CONFIG, *config], environment=environment, tethered=True)
         except TimeLimitError:
-            raise TimeLimitError("the server did not finish within the time limit") from None
+            raise TimeLimitError("the server did not finish answering within the time limit") from None
         except RepositoryError as error:
-            if self._entry.credential and not self._redirected and _REDIRECT.search(str(error)):
-                self._redirected = True
-                return self._git(arguments)
             cause = self._without_secrets(str(error))
-            if _NO_ACCESS.search(cause):
-                cause = f"access refused, so check GITHUB_TOKEN or git's credentials: {cause}"
-            raise RepositoryError(cause) from None
+        credential, refused = self._entry.credential, _NO_ACCESS.search(cause)
+        if credential and not self._redirected and _REDIRECT.search(cause):
+            self._redirected = True
+        elif credential and not credential.password and not self._name_only and refused:
+            self._name_only = True
+        else:
+            advice = "access refused, so check GITHUB_TOKEN or git's credentials: " if refused else ""
+            raise RepositoryError(advice + cause)
+        return self._git(arguments, seconds)
 
     def _authentication(self) -> tuple[list[tuple[str, str]], dict[str, str]]:
         credential = self._entry.credential
@@ -87,6 +94,8 @@ class Remote:
             return [], {}
         url = urlsplit(self._entry.location)
         origin = f"{url.scheme}://{url.netloc}"
+        if self._name_only:
+            return [(f"credential.{origin}.username", credential.user)], {}
         config = [("credential.helper", "")]  # the user's helper would save the secret
         # git keeps sending an extra header after a redirect, even to another host. A helper is asked afresh
         # for each host, but only once the server has demanded it.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jobs.git.command import RepositoryError
-from jobs.git.folder import Folder, is_git_folder
+from jobs.git.folder import BARE, Folder, is_git_folder
 from jobs.git.listing import SUBMODULE, File, Listing, blob_id, is_java
 from jobs.git.objects import Objects
 from jobs.git.refs import Refs
@@ -110,6 +110,8 @@ class Repository:
                 listing.sizes[file.blob] = on_disk.sizes[file.blob]
                 self._on_disk[file.blob] = file.path
         skipped, unread = listing.skipped | on_disk.skipped, listing.unread | on_disk.unread
+        if self.objects:  # in a project it is a test's fixture, and a scan of the server's copy passes over it too
+            skipped |= {path: unread.pop(path) for path, reason in on_disk.unread.items() if reason == BARE}
         return Listing(list(files.values()), listing.sizes, skipped, unread)
 
     def _deadline(self) -> float:

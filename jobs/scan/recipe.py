@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import starmap
 from pathlib import Path
+from typing import Any
 
 import model
 from model.java.program import JavaFile
@@ -26,12 +28,32 @@ class Lost(Unread):
 
 
 Outcome = Reading | Unread
+_READING = -1
+_OMISSIONS = (Unread, Skipped, Lost)
+
+
+def encode(outcome: Outcome) -> tuple[int, bytes]:
+    if isinstance(outcome, Reading):
+        return _READING, outcome.to_bytes()
+    return _OMISSIONS.index(type(outcome)), outcome.reason.encode()
+
+
+def decode(kind: int, data: bytes) -> Outcome:
+    return Reading.from_bytes(data) if kind == _READING else _OMISSIONS[kind](data.decode())
 
 
 @dataclass(frozen=True)
 class Batch:
     outcomes: list[Outcome]
     seconds: float  # that workers spent on it, waiting left out
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as bytes. Arrays would stay in Ray's object store for as long as their repository is open."""
+        return _decode_batch, (list(map(encode, self.outcomes)), self.seconds)
+
+
+def _decode_batch(outcomes: list[tuple[int, bytes]], seconds: float) -> Batch:
+    return Batch(list(starmap(decode, outcomes)), seconds)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import faulthandler
+import gc
 import os
 import sys
 import time
@@ -63,6 +64,7 @@ def _extractor(recipe: Recipe, device: str) -> "Extractor":
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # each core has a worker of its own
     from model.extractor import Extractor
 
+    gc.freeze()  # or every full collection would walk torch's objects
     return Extractor(recipe.weights, device)
 
 

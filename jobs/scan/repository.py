@@ -6,6 +6,7 @@ from concurrent.futures import wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
 from jobs.git.command import RepositoryError
 from jobs.git.entry import Entry
@@ -88,7 +89,9 @@ def _outcomes(source: Source, listing: Listing, recipe: Recipe, scan: Scan) -> d
     """Of every blob: from the store, from a fork that is being read meanwhile, or from the workers."""
     outcomes: dict[str, Outcome] = {}
     seconds = 0.0
-    while missing := [blob for blob in listing.sizes if blob not in outcomes]:
+    # The versions of a path are deltas of one another, so git unpacks them fastest together.
+    blobs = dict.fromkeys(file.blob for file in sorted(listing.files, key=attrgetter("path")))
+    while missing := [blob for blob in blobs if blob not in outcomes]:
         if seconds > scan.time_limit:
             return outcomes | dict.fromkeys(
                 missing, Lost(f"not reached within the time limit of {scan.time_limit:g} s")

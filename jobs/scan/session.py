@@ -8,9 +8,9 @@ import signal
 import socket
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from jobs.git.command import USER_HOME
 from model.errors import ScannerError
@@ -55,7 +55,17 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
                 raise ScannerError(f"cannot {place}: {' '.join(str(error).split())[:400]}") from None
             finally:
                 signal.signal(signal.SIGTERM, on_terminate)
+        if not address:
+            stack.callback(_stop_autoscaler)
         yield
+
+
+def _stop_autoscaler() -> None:
+    """Ray stops it after the service that it takes leave of, and then waits a second for it."""
+    from ray._private import worker
+
+    with suppress(AttributeError):  # a private name, and all that is at stake is that second
+        cast(Any, worker)._global_node.kill_monitor(check_alive=False)
 
 
 def _furnish(home: Path) -> None:
@@ -96,7 +106,7 @@ def _check_reachable(address: str) -> None:
 @contextmanager
 def _private_folder(cache: Path) -> Iterator[Path]:
     """A link in the cache leads the next run to what a killed one left."""
-    link = cache / "ray"
+    link = cache / "running-ray"
     _remove(link)
     root = tempfile.gettempdir()
     link.symlink_to(tempfile.mkdtemp(prefix=_PREFIX, dir=root if len(root) <= _LONGEST_TEMPORARY_ROOT else "/tmp"))

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jobs.scan.recipe import Lost, Outcome, Recipe, Skipped
+from jobs.scan.recipe import Lost, Outcome, Recipe, decode, encode
 from model.errors import ScannerError
-from model.reading import Reading, Unread
 
-_READING, _SKIPPED, _UNREAD = range(3)
 _KEYS_AT_ONCE = 500
+_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA auto_vacuum = FULL;
@@ -52,7 +51,7 @@ class Store:
         claim, done = Claim(), threading.Event()
         with self._using():
             for key, kind, data in self._select(list(keys)):
-                claim.known[keys.pop(key)] = _decode(kind, data)
+                claim.known[keys.pop(key)] = decode(kind, data)
             for key, blob in keys.items():
                 reader = self._claimed.setdefault(key, done)
                 if reader is done:
@@ -68,17 +67,15 @@ class Store:
             done.set()
 
     def put(self, recipe: Recipe, outcomes: Mapping[str, Outcome]) -> None:
-        rows = [(recipe.key + bytes.fromhex(b), *_encode(o)) for b, o in outcomes.items() if not isinstance(o, Lost)]
+        rows = [(recipe.key + bytes.fromhex(b), *encode(o)) for b, o in outcomes.items() if not isinstance(o, Lost)]
         with self._using(), self._database:
             self._database.executemany("INSERT OR IGNORE INTO readings (key, kind, data) VALUES (?, ?, ?)", rows)
 
     def trim(self, max_bytes: int) -> None:
         """Drop the oldest readings until the rest fit."""
-        query = "SELECT page_count * page_size, min(age), max(age) FROM pragma_page_count, pragma_page_size, readings"
-        size_query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         with self._using():
-            while self._database.execute(size_query).fetchone()[0] > max_bytes:
-                size, oldest, newest = self._database.execute(query).fetchone()
+            while (size := self._database.execute(_SIZE).fetchone()[0]) > max_bytes:
+                oldest, newest = self._database.execute("SELECT min(age), max(age) FROM readings").fetchone()
                 if oldest is None:
                     break
                 last = oldest + int((newest - oldest) * max(1 - max_bytes / size, 0.05))
@@ -103,15 +100,3 @@ class Store:
             except sqlite3.Error as error:
                 advice = "free some space, or delete that file, and run again"
                 raise ScannerError(f"cannot use the cache {self._path} ({error}): {advice}") from None
-
-
-def _encode(outcome: Outcome) -> tuple[int, bytes]:
-    if isinstance(outcome, Reading):
-        return _READING, outcome.to_bytes()
-    return _SKIPPED if isinstance(outcome, Skipped) else _UNREAD, outcome.reason.encode()
-
-
-def _decode(kind: int, data: bytes) -> Outcome:
-    if kind == _READING:
-        return Reading.from_bytes(data)
-    return Skipped(data.decode()) if kind == _SKIPPED else Unread(data.decode())

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -47,13 +48,7 @@ _POSITIVE = click.FloatRange(0, 1e6, min_open=True)
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Parsing processes. By default one for each core.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
 @click.option("--ray-address", metavar="HOST:PORT", help="Run on this Ray cluster. By default a private Ray starts.")
-@click.option(
-    "--cache-dir",
-    envvar="SCANNER_CACHE_DIR",
-    show_envvar=True,
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Where clones and extractions are kept. By default in your cache directory.",
-)
+@options.cache_dir
 @click.option("--cache-size", type=_POSITIVE, default=50, show_default=True, metavar="GIB", help="The cache's cap.")
 @click.option(
     "--timeout",
@@ -99,6 +94,11 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
         raise ScannerError("interrupted: what was scanned is recorded, and the same command carries on") from None
     except OSError as error:
         raise ScannerError(f"the scan stopped: {error}; the same command carries on") from None
+    except ScannerError:
+        raise
+    except Exception:
+        traceback.print_exc()
+        code = FATAL
     sys.exit(code)
 
 

@@ -82,6 +82,23 @@ def test_a_detached_or_dangling_head_on_the_server(server, cache, repo):
     assert paths(cache, url) == paths(cache, url, history=True) == ["A.java"]
 
 
+def test_a_servers_own_remote_branches_are_history(server, cache, repo):
+    url = server.add("o/r", repo.bare)
+    repo.git("update-ref", "refs/remotes/origin/HEAD", repo.commit({"B.java": java("B")}))
+    repo.git("reset", "--hard", "HEAD~")
+    assert paths(cache, url, history=True) == ["A.java", "B.java"]
+    assert paths(cache, url) == ["A.java"]
+
+
+def test_a_url_with_only_a_user_name_gets_its_password_from_gits_helper(tmp_path, server, cache, repo, monkeypatch):
+    (tmp_path / "saved").write_text(server.url.replace("://", f"://x-access-token:{TOKEN}@") + "\n")
+    (tmp_path / "gitconfig").write_text(f"[credential]\nhelper = store --file {tmp_path}/saved\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    url = server.add("o/r", repo.bare, private=True)
+    with cache.open(Entry(url, url, Credential("x-access-token", ""))) as repository:
+        assert len(repository.listing().files) == 1
+
+
 def test_a_server_that_asks_for_a_password_fails_at_once(tmp_path, server, cache, repo, monkeypatch):
     asker = tmp_path / "ask"
     asker.write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")

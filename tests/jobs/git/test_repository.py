@@ -129,6 +129,9 @@ def test_a_bare_repository_inside_a_plain_folder_is_named_as_unread(tmp_path, op
     repo = Repo(tmp_path / "r", {"A.java": java("A")})
     shutil.copytree(repo.bare, tmp_path / "plain" / "inner.git")
     assert list(opened(tmp_path / "plain").listing().unread) == ["inner.git/"]
+    shutil.move(tmp_path / "plain" / "inner.git", repo.path)
+    listing = opened(repo.path).listing()
+    assert (list(listing.skipped), listing.unread) == (["inner.git/"], {})
 
 
 def test_history_covers_a_tag_of_a_tree(tmp_path, opened):

@@ -3,6 +3,8 @@
 import os
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -179,13 +181,14 @@ def test_large_long_and_deep_files_are_scanned(scanner, repo):
 
 
 def test_what_passes_a_limit_is_named_every_time_and_the_rest_is_scanned(scanner, repo):
+    binary = os.fsdecode(b"Bin\xe4r.java")
     huge = b" " * (MAX_FILE_BYTES + 1)
     deep = b"class D { void f() " + b"{" * 100_000 + b"}" * 100_000 + b" }"
-    repo.commit({"Huge.java": huge, "Deep.java": deep, "Binary.java": bytes(99), LEAK: copy_for("bob")})
+    repo.commit({"Huge.java": huge, "Deep.java": deep, binary: bytes(99), LEAK: copy_for("bob")})
     for place in (repo.bare, repo.bare, repo.path):
         result = scanner.scan(place)
         assert (result.status, result.files) == ("partial", 2)
-        assert [file.path for file in result.unread] == ["Binary.java", "Deep.java", "Huge.java"]
+        assert [file.path for file in result.unread] == [binary, "Deep.java", "Huge.java"]
         assert all("the limit of" in file.reason for file in result.unread[1:])
         assert blob_id(huge) not in scanner.parsed
     assert scanner.attributed() == {"bob": {LEAK}}
@@ -252,6 +255,26 @@ def test_a_file_that_changes_while_it_is_read_is_unread_and_spoils_no_later_scan
         assert scanner.scan(repo.path).status == "partial"
     repo.write({LEAK: copy_for("bob")})
     scanner.scan(repo.path)
+    assert scanner.attributed() == {"bob": {LEAK}}
+
+
+_KILLED_WHILE_WRITING = """
+import os, pathlib, sys
+import registry.runs
+from tests.jobs.scan.in_process import Scanner
+
+record = registry.runs.record_findings
+registry.runs.record_findings = lambda *arguments: (record(*arguments), os.kill(os.getpid(), 9))
+Scanner(pathlib.Path(sys.argv[1])).scan(sys.argv[2])
+"""
+
+
+def test_a_kill_during_the_write_leaves_nothing_half_recorded(tmp_path, scanner, repo, url, pytestconfig):
+    repo.commit({LEAK: copy_for("bob")})
+    command = [sys.executable, "-c", _KILLED_WHILE_WRITING, tmp_path, url]
+    assert subprocess.run(command, cwd=pytestconfig.rootpath).returncode == -9
+    assert scanner.findings() == []
+    assert scanner.scan(url).status == "scanned"
     assert scanner.attributed() == {"bob": {LEAK}}
 
 

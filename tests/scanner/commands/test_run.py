@@ -81,7 +81,7 @@ def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, serv
         reached, release = hold_packs(server, "repo-")
         with site.started(*arguments) as process:
             assert reached.wait(240)
-            ray_folder = (site.cache / "ray").readlink()
+            ray_folder = (site.cache / "running-ray").readlink()
             exposed = "".join(site.processes().values()).encode() + contents_of(ray_folder)
             assert not [pid for pid in processes_with(TOKEN) if pid != process.pid]
             release.set()
@@ -154,7 +154,7 @@ def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, 
         with site.started(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
             assert reached.wait(240)
             eventually(lambda: quick in site.statuses())
-            left_by_ray = (site.cache / "ray").readlink()
+            left_by_ray = (site.cache / "running-ray").readlink()
             if stop == signal.SIGINT:
                 second = site.run(*arguments)
                 assert (second.returncode, second.stderr.count("\n")) == (2, 1)
@@ -164,12 +164,21 @@ def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, 
             done = finished(process)
         if stop != signal.SIGKILL:
             assert (done.returncode, done.stderr[:18]) == (2, "Error: interrupted"), done.stderr
+        for pid, title in site.processes().items():
+            if stop == signal.SIGKILL and "RuntimeEnvAgent" in title:  # it may take a minute to end by itself
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
         eventually(lambda: not site.processes())
         release.set()
         assert list(site.statuses()) == [quick]
 
-    full = site.run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)))
-    assert (full.returncode, full.stderr.count("\n")) == (2, 1)
+    reached, release = hold_packs(server, "slow")
+    with site.started(*arguments) as process:
+        assert reached.wait(240)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, 0))  # from now on no write of the driver's succeeds
+        release.set()
+        full = finished(process)
+    assert (full.returncode, full.stderr.splitlines()[-1][:17]) == (2, "Error: cannot use"), full.stderr
 
     assert site.run(*arguments).returncode == 1
     assert (site.statuses(), site.recipients()) == ({quick: "unchanged", slow: "scanned"}, {slow: "bob"})
@@ -186,6 +195,34 @@ def test_killed_workers_lose_nothing(site, server, leak):
         done = finished(process)
     assert (done.returncode, site.statuses(), site.recipients()) == (1, {url: "scanned"}, {url: "bob"})
     assert "6 Java files with 44,061 functions" in done.stdout
+
+
+_HANGING_PARSER = """
+import sys, time
+if any("default_worker" in argument for argument in sys.orig_argv):
+    import faulthandler, model.reading
+    analyse, arm = model.reading.analyse, faulthandler.dump_traceback_later
+    watchdog = {}
+    faulthandler.dump_traceback_later = lambda seconds, **options: watchdog.update(options)
+
+    def hang(source, parameters):
+        if b"Hangs" in source:
+            arm(0.01, **watchdog)  # as if the time had passed
+            time.sleep(600)
+        return analyse(source, parameters)
+
+    model.reading.analyse = hang
+"""
+
+
+def test_a_file_that_hangs_its_worker_is_named_and_the_rest_of_its_batch_is_read(site, leak):
+    (site.folder / "patch").mkdir()
+    (site.folder / "patch" / "sitecustomize.py").write_text(_HANGING_PARSER)
+    site.environment["PYTHONPATH"] = str(site.folder / "patch")
+    leak.commit({"A.java": java("Hangs")})
+    done = site.run(*site.listing(leak.bare))
+    assert (site.statuses(), site.recipients()) == ({str(leak.bare): "partial"}, {str(leak.bare): "bob"})
+    assert done.stderr == f"partial: {leak.bare}: A.java: its worker died, or passed the limit of 120 s\n"
 
 
 def test_open_files_and_memory_stay_flat_over_many_repositories(site, tmp_path):

@@ -49,7 +49,9 @@ def nodes(tmp_path):
         }
         environment = shared | {"PATH": os.environ["PATH"], "HOME": str(homes[0]), "RAY_TMPDIR": short}
         command = [sys.executable, "-c", _NODES, homes[1]]
-        with subprocess.Popen(command, cwd=short, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as ray:
+        with subprocess.Popen(
+            command, cwd=short, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as ray:
             address, head, second = json.loads(ray.stdout.readline())
             yield SimpleNamespace(address=address, head=head, second=second, shared=shared)
 
