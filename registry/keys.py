@@ -19,7 +19,7 @@ EVERY_SYMBOL = (1 << SYMBOLS) - 1
 """The mask of a full palette."""
 
 _BLOCK = 16
-_CACHED_BLOCKS = 1 << 14  # as many as stay in a core's cache while they are compared
+_CACHED_BLOCKS = 1 << 15  # as many as stay in a core's cache while they are compared
 
 
 def new_key() -> bytes:

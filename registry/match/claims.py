@@ -33,8 +33,8 @@ def sort_files(proofs: Sequence[Proof], units: Units, copied: Flags) -> Claims:
     vague = (by_key & np.isin(marks, marks[~by_key]))[:, None] & (support < _DECISIVE)
     support[vague] = rank[vague] = -np.inf
     tested = np.isfinite(support.max(0))
-    favoured, near = _surroundings(np.where(tested, support.max(0), 0), units)
-    credible = favoured & (near | copied)
+    against, near = _surroundings(np.where(tested, support.max(0), 0), units)
+    credible = ~against & (near | copied)
     files = []
     for number, proof in enumerate(proofs):
         rivals = rank[marks != proof.mark.id].max(0, initial=-np.inf)
@@ -42,11 +42,11 @@ def sort_files(proofs: Sequence[Proof], units: Units, copied: Flags) -> Claims:
         claimed = (own >= _DECISIVE) | credible & (own > 0) & (rank[number] > rivals + 1e-9)
         if (marks == proof.mark.id).all():  # then files with nothing to test go with their neighbours
             claimed |= credible & (own == 0)
-        for unit in proof.units:
+        for unit in proof.contest.trials.alike(proof.units).tolist():
             if not claimed[held := proof.contest.files_of(unit)].any():
                 claimed[held] = _above_chance(proof, unit)
         files.append(claimed)
-    return Claims(files, ~(tested & favoured) & ~np.any(files, axis=0))
+    return Claims(files, (against | ~tested) & ~np.any(files, axis=0))
 
 
 def _likelihoods(proof: Proof, files: int) -> Floats:
@@ -67,13 +67,13 @@ def _likelihoods(proof: Proof, files: int) -> Floats:
 
 
 def _surroundings(support: Floats, units: Units) -> tuple[Flags, Flags]:
-    """Whether the smallest decisive unit around each file favours a mark, and whether that unit is near it."""
+    """Whether the smallest decisive unit around each file is no mark's, and whether it is the file or its folder."""
     totals = units.totals(support)
     final = (np.abs(totals) >= _DECISIVE) | (units.parents == NO_UNIT)
     deciders: Indices = units.of_files
     while not final[deciders].all():
         deciders = np.where(final[deciders], deciders, units.parents[deciders])
-    return totals[deciders] > 0, deciders <= units.parents[units.of_files]
+    return totals[deciders] <= -_DECISIVE, deciders <= units.parents[units.of_files]
 
 
 def _above_chance(proof: Proof, unit: int) -> Flags:

@@ -19,6 +19,8 @@ _TERMS = 1 + 2 * _BANDS
 _SALTS = np.arange(_TERMS, dtype=np.uint32) * np.uint32(0x85EBCA6B)
 _BITS = np.uint64(1) << np.arange(_TERMS, dtype=np.uint64)
 _MAX_HOLDERS = 6  # of one term in one release, so that an idiom costs a bounded number of comparisons
+_LONG = 32  # tokens that fill a sketch so well that similar functions share several terms
+_LENGTH_RATIO = 2
 
 
 def choose_terms(functions: NDArray[np.void]) -> NDArray[np.uint64]:
@@ -36,6 +38,7 @@ def choose_terms(functions: NDArray[np.void]) -> NDArray[np.uint64]:
 
 class Index:
     def __init__(self, functions: NDArray[np.void]) -> None:
+        self._lengths, self._digests = functions["length"].astype(np.int64), functions["digest"].copy()
         terms, _ = _terms(functions)
         holders, columns = np.nonzero(functions["indexed"][:, None] & _BITS)
         entries = np.sort(terms[holders, columns].astype(np.uint64) << np.uint64(32) | holders.astype(np.uint64))
@@ -47,7 +50,7 @@ class Index:
         self._present[self._terms >> self._shift] = True
 
     def candidates(self, functions: NDArray[np.void]) -> tuple[Indices, Indices]:
-        """The distinct pairs of a scanned and a registered function that share a term, in order."""
+        """The distinct pairs of a scanned and a registered function that are worth comparing, in order."""
         terms, usable = _terms(functions)
         cells = np.flatnonzero(usable)
         terms = terms.ravel()[cells]
@@ -55,8 +58,12 @@ class Index:
         present = present[np.argsort(terms[present])]  # in order, the searches stay in the cache
         which, entries = spread(*runs(self._terms, terms[present]))
         pairs = np.sort((cells[present] // _TERMS << 32)[which] | self._holders[entries])
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        return pairs >> 32, pairs & 0xFFFFFFFF
+        starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        left, right = pairs[starts] >> 32, pairs[starts] & 0xFFFFFFFF
+        one, other = functions["length"].astype(np.int64)[left], self._lengths[right]
+        several = (np.diff(starts, append=len(pairs)) > 1) | (functions["digest"].copy()[left] == self._digests[right])
+        kept = (several | (one < _LONG)) & (one < _LENGTH_RATIO * other) & (other < _LENGTH_RATIO * one)
+        return left[kept], right[kept]
 
 
 def _terms(functions: NDArray[np.void]) -> tuple[NDArray[np.uint32], Flags]:

@@ -87,11 +87,16 @@ class Trials:
         sizes = occurrences.sizes[rows]
         self._counts = np.stack([self._totals((sizes == size).astype(np.uint64)) for size in SIZES], 1)
         contents = mix(identities[rows] + (occurrences.masks << 4 | occurrences.symbols)[rows])
-        self.distinct = firsts(self._totals(contents))
+        self._contents = self._totals(contents)
+        self.distinct = firsts(self._contents)
         """Of the units with identical trials, the first."""
 
     def counts(self, units: Indices) -> list[Counts]:
         return list(map(tuple, self._counts[units].tolist()))
+
+    def alike(self, units: Sequence[int]) -> Indices:
+        """Every unit that has the same trials as one of these."""
+        return np.flatnonzero(np.isin(self._contents, self._contents[list(units)]))
 
     def standing(self, unit: int) -> Indices:
         """The occurrences that stand for their anchors in one unit."""

@@ -49,7 +49,7 @@ def _attributed(scene: Scene, claims: list[tuple[Proof, Flags]]) -> Match:
     for proof, files in sorted(claims, key=lambda claim: claim[0].contest.method is Method.KEY):
         contest = proof.contest
         if contest.alignment is not None:
-            functions.append(_matched(scene, contest.alignment, files))
+            functions.append(_matched(scene, contest.alignment, files)["scanned"])
             listed |= files
         else:
             hit = contest.trials.occurrences.variables[contest.trials.outcomes(proof.cipher)]
@@ -61,20 +61,16 @@ def _attributed(scene: Scene, claims: list[tuple[Proof, Flags]]) -> Match:
 
 def _copy(scene: Scene, registered: list[_Registered], copied: Flags) -> Match:
     """Reported against the release that the files resemble most."""
-    functions = [_matched(scene, alignment, copied) for _, alignment in registered]
-    likeness = [
-        a.functions["credit"][np.isin(a.functions["scanned"], f)].sum()
-        for (_, a), f in zip(registered, functions, strict=True)
-    ]
-    contest = registered[int(np.argmax(likeness))][0]
+    found = [_matched(scene, alignment, copied) for _, alignment in registered]
+    contest, _ = registered[int(np.argmax([pairs["credit"].sum() for pairs in found]))]
     units, inside = contest.trials.units, copied[contest.files]
     _, unit = contest.closest(np.flatnonzero(units.totals(np.where(inside, 0.0, 1.0)) == 0))
-    return _match(scene, contest, unit, None, np.concatenate(functions))
+    return _match(scene, contest, unit, None, np.concatenate([pairs["scanned"] for pairs in found]))
 
 
-def _matched(scene: Scene, alignment: Alignment, files: Flags) -> Indices:
-    functions: Indices = alignment.functions["scanned"]
-    return functions[files[scene.batch.function_files[functions]]]
+def _matched(scene: Scene, alignment: Alignment, files: Flags) -> np.ndarray:
+    """The pairs of functions in these files."""
+    return np.asarray(alignment.functions[files[scene.batch.function_files[alignment.functions["scanned"]]]])
 
 
 def _match(scene: Scene, contest: Contest, unit: int, mark: Mark | None, functions: Indices) -> Match:

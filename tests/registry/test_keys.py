@@ -29,7 +29,7 @@ def test_every_symbol_of_a_palette_is_the_favourite_equally_often(mask):
     assert np.bincount(chosen, minlength=4) / 20_000 == pytest.approx(expected, abs=0.015)
 
 
-@pytest.mark.parametrize(("count", "keys"), [(0, 2), (1, 3), (77, 500), (16_384, 2), (40_001, 3)])
+@pytest.mark.parametrize(("count", "keys"), [(0, 2), (1, 3), (77, 500), (32_768, 2), (40_001, 3)])
 def test_the_batched_comparison_agrees_with_choosing(count, keys):
     rng = np.random.default_rng(count)
     symbols = rng.integers(0, 4, count, np.uint8)

@@ -152,6 +152,21 @@ def test_an_original_on_one_branch_does_not_hide_a_copy_on_another():
     assert {at.file for at in copy.locations} == set(range(12))
 
 
+def test_older_versions_with_nothing_to_test_are_no_second_finding():
+    calls = "".join(f"{word(Random(n))}({n + 20});" for n in range(30))
+    work = Work({"F.java": java(1), "G.java": wrap(f"void g() {{ {calls} }}")})
+    files = scanned([*work.copy(7).items(), ("G.java", work.tree["G.java"].replace(b"(20)", b"(19)"))])
+    (match,) = work.matcher().match(files)
+    assert {at.file for at in match.locations} == {0, 1, 2}
+
+
+def test_a_file_that_proves_the_mark_is_listed_however_much_of_it_was_renamed():
+    work = Work({"a/F.java": java(1, methods=60), "b/G.java": java(2, methods=40)})
+    worn = changed(work.copy(7)["b/G.java"], renaming(0.55, NAMES))
+    tree = {"a/F.java": work.copy(7)["a/F.java"], "b/G.java": worn, "c/G.java": worn}
+    assert scan(tree, work.matcher()) == [("attributed", 7, sorted(tree))]
+
+
 def test_one_anchor_with_different_palettes():
     work = Work({"A.java": java(1), "B.java": java(1).replace(b"return", b"done(); return")}, palettes=(3, 12, 15))
     assert not np.array_equal(work.masks("A.java"), work.masks("B.java"))

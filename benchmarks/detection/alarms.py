@@ -1,0 +1,76 @@
+"""Scans unmarked code against many marks: what is reported, and whether small p-values are as rare as stated."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+
+from benchmarks.detection.corpus import Project
+from benchmarks.detection.works import Work, new_marks
+from registry.match import tails
+from registry.match.contest import Contest
+from registry.match.matcher import Matcher
+from registry.match.scene import Scene
+from registry.match.types import Match, Method, ScannedFile
+
+LEVELS = 10.0 ** -np.arange(1, 9.5, 0.5)
+
+
+@dataclass
+class Tally:
+    """Of all pairs of a mark and a unit: how many have an uncorrected p-value within each of `LEVELS`."""
+
+    pairs: int = 0
+    observed: np.ndarray = field(default_factory=lambda: np.zeros(len(LEVELS)))
+    expected: np.ndarray = field(default_factory=lambda: np.zeros(len(LEVELS)))
+
+    def add(self, contest: Contest) -> None:
+        units = contest.trials.distinct
+        counts = contest.trials.counts(units)
+        tables = {count: np.append(tails.table(count), 0) for count in set(counts)}
+        limits = {count: np.searchsorted(-table, -LEVELS) for count, table in tables.items()}
+        least = np.array([limits[count] for count in counts]).T  # [levels, units]
+        for hits in contest.trials.hits(contest.entrants.ciphers, units):
+            self.observed += [np.count_nonzero(hits >= level) for level in least]
+        self.expected += len(contest.entrants.marks) * sum(tables[count][limits[count]] for count in counts)
+        self.pairs += len(contest.entrants.marks) * len(units)
+
+
+class Alarms:
+    def __init__(self, works: Sequence[Work], marks: int, rng: Random) -> None:
+        self._works = works
+        fresh = [mark for work in works for mark in new_marks(work.release, marks // len(works), rng)]
+        self._matcher = Matcher(fresh, [work.release for work in works])
+        self.marks = len(fresh)
+        self.files = self.repositories = self.attributed = 0
+        self.tallies = {method: Tally() for method in Method}
+        self.copies: list[tuple[str, str, int]] = []  # the repository, the work and the number of files
+        self.listing: list[str] = []  # the code behind each, to be read
+
+    def scan(self, project: Project) -> None:
+        files = project.scan()
+        self.repositories += 1
+        self.files += len(files)
+        for match in self._tally(files):
+            work = self._works[match.work].project.name
+            self.copies.append((project.name, work, len({location.file for location in match.locations})))
+            self.listing += [f"# {project.name} holds code of {work}", *_excerpts(project, files, match)]
+
+    def scan_original(self, work: Work) -> None:
+        """Here the registered test has the most trials, and so the most to get wrong."""
+        self._tally([ScannedFile(path, plan.reading) for path, plan in work.plans.items()])
+
+    def _tally(self, files: list[ScannedFile]) -> list[Match]:
+        for contest in self._matcher.contests(Scene(files)):
+            self.tallies[contest.method].add(contest)
+        matches = self._matcher.match(files)
+        self.attributed += sum(match.mark is not None for match in matches)
+        return [match for match in matches if match.mark is None]
+
+
+def _excerpts(project: Project, files: Sequence[ScannedFile], match: Match) -> Iterator[str]:
+    for location in match.locations:
+        path = files[location.file].path
+        lines = project.tree[path].decode(errors="replace").split("\n")[location.start_line - 1 : location.end_line]
+        yield "\n".join([f"## {path}:{location.start_line}", "````java", *lines, "````"])
