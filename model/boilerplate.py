@@ -1,6 +1,7 @@
 """Tells code that anyone would have written alike, and which therefore shows no copying, from the rest."""
 
 import re
+from collections.abc import Iterator
 
 from model.java.program import Function, JavaFile
 
@@ -13,6 +14,7 @@ _HEADER_BYTES = 1 << 14
 _ACCESSOR_TOKENS = 4
 _CONVENTIONAL = frozenset((b"equals", b"hashCode"))
 _LISTING = frozenset((b"build", b"toString"))  # like builders' steps and plain constructors, unless they hold logic
+_PACKAGE_ROOTS = frozenset((b"com", b"io", b"jakarta", b"java", b"javax", b"net", b"org"))
 _LOGIC = frozenset((b";loop", b";each", b";try"))
 
 # Syntax, and the words of the usual idioms: building strings, copying streams, walking collections, testing.
@@ -56,4 +58,17 @@ def substance(function: Function) -> int:
         return 0
     distinct = set(tokens)
     lists_fields = tokens[-1] == b"this" or function.name in _LISTING or tokens.count(b"=") * 4 >= len(tokens)
-    return 0 if lists_fields and distinct.isdisjoint(_LOGIC) else 1 + len(distinct - _COMMON)
+    if lists_fields and distinct.isdisjoint(_LOGIC):
+        return 0
+    if not distinct.isdisjoint(_PACKAGE_ROOTS):
+        distinct -= set(_packages(tokens))
+    return 1 + len(distinct - _COMMON)
+
+
+def _packages(tokens: list[bytes]) -> Iterator[bytes]:
+    """The parts of qualified names that an import would have hidden."""
+    inside = False
+    for token in tokens:
+        inside = token in _PACKAGE_ROOTS or (inside and token.isalnum() and token.islower())
+        if inside:
+            yield token

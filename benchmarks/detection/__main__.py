@@ -57,7 +57,7 @@ def _sections(options: argparse.Namespace) -> Iterator[str]:
     plots.detection(results, options.out / "detection.png")
     yield tables.detection(results)
     yield tables.originals(study, works)
-    yield tables.mixtures(study, works, max(options.leaks // 8, 1))
+    yield tables.mixtures(study, works, max(options.leaks // 2, 1))
 
     alarms = Alarms(works, max(options.marks, len(works)), rng)
     for work in works:

@@ -15,6 +15,7 @@ from registry.match.scene import Scene
 from registry.match.types import Match, Method, ScannedFile
 
 LEVELS = 10.0 ** -np.arange(1, 9.5, 0.5)
+MORE_KEYS = 30  # times as many
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Tally:
 
 class Alarms:
     def __init__(self, works: Sequence[Work], marks: int, rng: Random) -> None:
-        self._works = works
+        self._works, self._rng = works, rng
         fresh = [mark for work in works for mark in new_marks(work.release, marks // len(works), rng)]
         self._matcher = Matcher(fresh, [work.release for work in works])
         self.marks = len(fresh)
@@ -58,8 +59,13 @@ class Alarms:
             self.listing += [f"# {project.name} holds code of {work}", *_excerpts(project, files, match)]
 
     def scan_original(self, work: Work) -> None:
-        """Here the registered test has the most trials, and so the most to get wrong."""
-        self._tally([ScannedFile(path, plan.reading) for path, plan in work.plans.items()])
+        """Little else gives the registered test trials, so more keys are tallied here to reach small p-values."""
+        files = [ScannedFile(path, plan.reading) for path, plan in work.plans.items()]
+        self._tally(files)
+        more = Matcher(new_marks(work.release, MORE_KEYS * self.marks, self._rng), [work.release])
+        for contest in more.contests(Scene(files)):
+            if contest.method is Method.REGISTERED:
+                self.tallies[contest.method].add(contest)
 
     def _tally(self, files: list[ScannedFile]) -> list[Match]:
         for contest in self._matcher.contests(Scene(files)):

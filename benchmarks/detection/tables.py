@@ -32,7 +32,8 @@ def mixtures(study: Study, works: Sequence[Work], rounds: int) -> str:
     lines = []
     for colluders in 2, 3, 5:
         for strategy in STRATEGIES:
-            named = [study.mixture(works[number % len(works)], colluders, strategy) for number in range(rounds)]
+            count = rounds if strategy == STRATEGIES[0] else max(rounds // 5, 1)
+            named = [study.mixture(works[number % len(works)], colluders, strategy) for number in range(count)]
             some, every = (_rate(guilty >= least for guilty, _ in named) for least in (1, colluders))
             lines.append([colluders, strategy, some, every, sum(innocents for _, innocents in named)])
     return _table(["Copies mixed", "Choosing", "One or more named", "All named", "Innocents named"], lines)

@@ -95,3 +95,8 @@ def test_temporaries_are_folded_away(plain, spelled_out):
 def test_a_variable_that_is_more_than_a_temporary_stays():
     assert body(b"int t = g(); y = t + 1;").functions["digest"] != body(b"y = g() + 1;").functions["digest"]
     assert body(b"int t = g(); y = t; h(t);").functions["length"] == 15
+
+
+def test_a_package_name_makes_a_function_no_more_distinctive():
+    calls = b"return %sIOUtils.drain(p, LIMIT);"
+    assert [body(calls % package).functions["substance"] for package in (b"", b"org.apache.commons.io.")] == [4, 4]
