@@ -10,9 +10,10 @@ from sqlalchemy import Connection, Table, insert, select, update
 from model.errors import ScannerError
 from model.weights import Weights
 from registry.columns import now
+from registry.commitments import commit_to_digests, file_digests
 from registry.database import Registry
 from registry.keys import new_key
-from registry.receipts import Receipt, commit_to, sha256
+from registry.receipts import Receipt, commit_to
 from registry.tables import deliveries, extractors, marks, owners, recipients, releases, works
 
 
@@ -63,7 +64,7 @@ def record_deliveries(
     """Record all of the copies or none, before any of them is written."""
     moment = now()
     extractor = marking.extractor.digest
-    data_digest = None if edition.data is None else sha256(edition.data)
+    data_digest = None if edition.data is None else commit_to_digests(file_digests(edition.data))
     with registry.write() as connection:
         current = _current_keys(connection, marking)
         work = _ensure(connection, works, owner_id=_ensure(connection, owners, name=marking.owner), name=marking.work)

@@ -3,10 +3,10 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
-from pathlib import Path
+
+import msgspec
 
 from model.errors import ScannerError
-from registry.trees import digest_of
 
 FORMAT = 1
 
@@ -30,7 +30,7 @@ class Receipt:
     parameters: bool
     key_commitment: str
     extractor_sha256: str
-    registered_data_sha256: str | None  # none with --key-only
+    data_commitment: str | None  # none with --key-only
     tree_sha256: str
 
     def to_json(self) -> str:
@@ -42,26 +42,6 @@ class Receipt:
             fields = dict(json.loads(text))
             if fields.pop("format") != FORMAT:
                 raise ScannerError("the receipt has a newer format: upgrade scanner")
-            return Receipt(**fields)
-        except (KeyError, TypeError, ValueError):
+            return msgspec.convert(fields, Receipt)
+        except (KeyError, TypeError, ValueError, RecursionError, msgspec.ValidationError):
             raise ScannerError("the receipt is damaged, or was not written by `scanner embed`") from None
-
-
-def check_receipt(
-    receipt: Receipt,
-    key: bytes | None = None,
-    extractor: bytes | None = None,
-    registered: bytes | None = None,
-    tree: Path | None = None,
-) -> dict[str, bool]:
-    """For each thing given, whether it is the one that the receipt commits to."""
-    checks = {}
-    if key is not None:
-        checks["key"] = commit_to(key) == receipt.key_commitment
-    if extractor is not None:
-        checks["extractor"] = sha256(extractor) == receipt.extractor_sha256
-    if registered is not None:
-        checks["registered data"] = sha256(registered) == receipt.registered_data_sha256
-    if tree is not None:
-        checks["tree"] = digest_of(tree) == receipt.tree_sha256
-    return checks

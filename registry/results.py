@@ -73,3 +73,25 @@ class RepoState:
     status: Status
     refs_digest: str | None
     registry_digest: str | None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The outcome of one mark's test in one unit."""
+
+    trials: int
+    hits: int
+    needed: int
+    log10_p: float
+
+
+@dataclass(frozen=True)
+class Place:
+    """A function of a recorded detection."""
+
+    file: int  # an index into the saved files
+    start_line: int
+    end_line: int
+    commit: str | None
+    first_commit: str | None
+    at_tip: bool

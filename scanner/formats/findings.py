@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from scanner.formats import emit
 from scanner.formats.terminal import cell, counted, printable, write_table
@@ -27,19 +28,24 @@ _SECTIONS = {
 }
 
 
-def meaning(finding: Finding) -> str:
+def meaning(finding: Finding, named: bool = True) -> str:
     """One plain sentence. It speaks of copies and never of who leaked one, since the owner holds them all too."""
     work = finding["work"]
     if finding["verdict"] == "copy":
         return f"This code holds functions of {work}, and does not prove which copy they came from."
     if finding["recipient"] is None:
         return f"This code matches {finding['owner']}'s own release of {work}."
-    return f"This code matches the copy of {work} delivered to {finding['recipient']}."
+    return f"This code from {work} matches the copy delivered to {finding['recipient'] if named else 'one recipient'}."
+
+
+def url_path(path: str) -> str:
+    """A path in a URL, byte for byte even if it is not UTF-8."""
+    return quote(path, errors="surrogateescape")
 
 
 def print_findings(rows: Sequence[Finding], form: str = "table") -> None:
     if form != "json":
-        rows = [{**row, "functions": len(row["locations"]), "where": _where(row), "note": _note(row)} for row in rows]
+        rows = [{**row, "functions": len(row["locations"]), "where": _where(row), "note": note(row)} for row in rows]
     noted = form == "table" and any(row["note"] for row in rows)
     emit(form, "findings", rows, COLUMNS, f"{_BRIEF} note" if noted else _BRIEF)
 
@@ -61,10 +67,10 @@ def _where(finding: Finding) -> str:
     return f"{paths[0]} and {counted(len(paths) - 1, 'more file')}" if len(paths) > 1 else "".join(paths)
 
 
-def _note(finding: Finding) -> str:
+def note(finding: Finding) -> str:
     notes = {
         "code is gone": not finding["current"],
         "in history only": finding["locations"] and not any(place["at_tip"] for place in finding["locations"]),
         "SEEN AFTER KEY DISCLOSURE": finding["after_disclosure"],
     }
-    return ", ".join(note for note, holds in notes.items() if holds)
+    return ", ".join(text for text, holds in notes.items() if holds)

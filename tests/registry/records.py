@@ -3,12 +3,15 @@
 from model.weights import Weights
 from registry import queries
 from registry.deliveries import Copy, Edition, Marking, keys_for, record_deliveries
+from registry.match.releases import register
 from registry.match.types import Location, Match, Method, Verdict
 from registry.results import Found, FoundFile, RepoResult, Status
 from registry.runs import finish_run, record_result, start_run
 
+NO_FILES = register([])
 
-def deliver(registry, *names, work="ledger", label="1.0", data=b"data", weights=b"weights", parameters=False):
+
+def deliver(registry, *names, work="ledger", label="1.0", data=NO_FILES, weights=b"weights", parameters=False):
     """Returns each recipient's mark."""
     marking = Marking("Example", work, Weights(weights), parameters)
     keys = keys_for(registry, marking, names)

@@ -4,9 +4,10 @@ from model.errors import ScannerError
 from model.weights import Weights
 from registry import queries
 from registry.catalogue import load_catalogue
+from registry.commitments import commit_to_digests
 from registry.deliveries import Copy, Edition, Marking, disclose, keys_for, receipt_of, record_deliveries
-from registry.receipts import check_receipt
-from tests.registry.records import deliver, everything, leak, result, scan
+from registry.receipts import commit_to, sha256
+from tests.registry.records import NO_FILES, deliver, everything, leak, result, scan
 
 MARKING = Marking("Example", "ledger", Weights(b"weights"), False)
 
@@ -14,10 +15,10 @@ MARKING = Marking("Example", "ledger", Weights(b"weights"), False)
 def test_a_recipient_keeps_one_mark_across_releases(registry):
     marks = deliver(registry, "A", "B", None)
     assert len(set(marks)) == 3
-    assert deliver(registry, "A", None, label="2.0", data=b"more") == [marks[0], marks[2]]
+    assert deliver(registry, "A", None, label="2.0") == [marks[0], marks[2]]
     assert deliver(registry, "B", label="3.0", data=None) == [marks[1]]
     [known] = load_catalogue(registry).extractors
-    assert [(release.id, release.data) for release in known.releases] == [(1, b"data"), (2, b"more")]
+    assert [(release.id, release.data) for release in known.releases] == [(1, NO_FILES), (2, NO_FILES)]
     assert [mark.releases for mark in known.marks] == [(1, 2), (1,), (1, 2)]
     assert [row["key_only"] for row in queries.deliveries(registry)] == [False] * 5 + [True]
 
@@ -38,7 +39,7 @@ def test_the_digest_changes_only_when_a_scan_could(registry):
         load_catalogue(registry)
     digests = []
     for name, label in [("A", "1"), ("A", "1"), ("B", "1"), ("A", "2"), ("B", "2")]:
-        deliver(registry, name, label=label, data=label.encode())
+        deliver(registry, name, label=label)
         digests.append(load_catalogue(registry).digest)
     assert [digests.index(digest) for digest in digests] == [0, 0, 2, 3, 4]
 
@@ -67,8 +68,8 @@ def test_a_receipt_binds_to_its_own_key(registry):
     deliver(registry, "A", "B")
     a, b = keys_for(registry, MARKING, "AB")
     receipt = receipt_of(registry, 1)
-    assert check_receipt(receipt, a, b"weights", b"data") == {"key": True, "extractor": True, "registered data": True}
-    assert check_receipt(receipt, b, b"other", b"other") == {"key": False, "extractor": False, "registered data": False}
+    assert commit_to(a) == receipt.key_commitment != commit_to(b)
+    assert (receipt.extractor_sha256, receipt.data_commitment) == (sha256(b"weights"), commit_to_digests(b""))
 
 
 def test_no_answer_holds_a_key(registry):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from model.errors import ScannerError
-from registry.receipts import Receipt, check_receipt, commit_to
+from registry.receipts import Receipt, commit_to
 from registry.trees import digest_of
 
 
@@ -26,7 +26,7 @@ def test_a_tree_may_be_moved_committed_and_lose_its_modes(tree, tmp_path):
     moved = shutil.copytree(tree, tmp_path / "moved", symlinks=True)
     (moved / "src/A.java").chmod(0o400)
     (moved / ".git").write_text("gitdir: elsewhere")
-    assert check_receipt(receipt, key=b"k", tree=moved) == {"key": True, "tree": True}
+    assert (receipt, digest_of(moved)) == (receipt_for(tree), receipt.tree_sha256)
 
 
 @pytest.mark.parametrize(
@@ -42,11 +42,12 @@ def test_a_tree_may_be_moved_committed_and_lose_its_modes(tree, tmp_path):
 def test_any_other_change_to_a_tree_shows(tree, change):
     receipt = receipt_for(tree)
     change(tree)
-    assert check_receipt(receipt, tree=tree) == {"tree": False}
+    assert digest_of(tree) != receipt.tree_sha256
 
 
-def test_a_key_only_receipt_commits_to_no_data(tree):
-    assert check_receipt(receipt_for(tree), registered=b"") == {"registered data": False}
+def test_a_field_of_the_wrong_type_gets_a_message(tree):
+    with pytest.raises(ScannerError, match="damaged"):
+        Receipt.from_json(receipt_for(tree).to_json().replace('"work",', "[],"))
 
 
 @pytest.mark.parametrize("text", [b"", b"[1]", b"3", b"{}", b'{"format": 1}', b'{"format": 2}', b"\xff"])

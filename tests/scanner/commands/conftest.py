@@ -12,7 +12,7 @@ class Shell:
 
     def __call__(self, *arguments, status=0):
         outcome = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
-        assert outcome.exit_code == status, outcome.output
+        assert outcome.exit_code in (status if isinstance(status, tuple) else (status,)), outcome.output
         return outcome
 
     def json(self, *arguments):

@@ -16,7 +16,7 @@ from registry.database import open_registry
 from registry.deliveries import disclose
 from registry.match.matcher import Matcher
 from registry.match.types import ScannedFile
-from registry.receipts import Receipt, check_receipt
+from registry.receipts import Receipt, commit_to
 from tests.javac import compile_each
 
 WORK = ("--owner", "Example", "--work", "ledger")
@@ -62,10 +62,9 @@ def test_each_copy_proves_its_own_recipient_and_receipt(shell, embed, src, optio
     for mark, delivery in zip(known.marks, report["deliveries"], strict=True):
         assert proven(delivery["tree"]) == [mark.id]
         receipt = Receipt.from_json(Path(delivery["receipt"]).read_bytes())
-        data = known.releases[0].data if known.releases else None
-        assert set(check_receipt(receipt, mark.key, known.weights.data, data, Path(delivery["tree"])).values()) == {
-            True
-        }
+        assert (receipt.key_commitment, receipt.extractor_sha256) == (commit_to(mark.key), known.weights.digest)
+        assert (receipt.data_commitment is None) == ("--key-only" in options)
+        shell("verify", delivery["tree"], "--receipt", delivery["receipt"])
         assert shell("deliveries", "--receipt", delivery["id"]).stdout == receipt.to_json()
     assert [row["written"] for row in shell.json("deliveries")["deliveries"]] == [True, True]
 
@@ -123,7 +122,7 @@ def test_palettes_are_made_once_and_in_bounded_batches(embed, src, monkeypatch):
     assert max(sizes) <= 10_000
 
 
-def test_what_is_copied(embed, src):
+def test_what_is_copied(shell, embed, src):
     for folder in ("empty", ".git", "module/.svn", "vendor"):
         (src / folder).mkdir(parents=True)
     for name in (".git/config", "module/.git", "module/.svn/pristine", "run.sh", "\udcff\n.txt"):
@@ -152,8 +151,7 @@ def test_what_is_copied(embed, src):
         "vendor/Amounts.java": "excluded",
     }
     assert [warning.split()[0] for warning in report["warnings"]] == ["outside", "pipe.java", "--exclude"]
-    receipt = Receipt.from_json(Path(report["deliveries"][0]["receipt"]).read_bytes())
-    assert check_receipt(receipt, tree=out) == {"tree": True}
+    shell("verify", out, "--receipt", report["deliveries"][0]["receipt"])
 
 
 def test_a_file_said_to_be_attributable_alone_is(embed, src):

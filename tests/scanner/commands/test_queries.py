@@ -93,7 +93,7 @@ def test_triage_keeps_who_when_and_why(shell, ids, monkeypatch):
     told = [(row["state"], row["decided_by"], row["note"], bool(row["decided_at"])) for row in decisions]
     assert told == [("authorised", "clerk", "licensed", True), ("confirmed", "counsel", None, True)]
     full = shell("findings", ids["Alder"]).stdout
-    assert full.startswith("This code matches the copy of ledger delivered to Alder.\n")
+    assert full.startswith("This code from ledger matches the copy delivered to Alder.\n")
     assert "licensed" in full
 
 

@@ -1,0 +1,139 @@
+"""What a bundle holds, and under which names. It knows of one mark only."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+
+from jobs.evidence.archive import EvidenceError
+from model.weights import EXTRACTOR, Weights
+from registry.keys import KEY_BYTES
+from registry.match.types import Method, Verdict
+from registry.receipts import Receipt
+from registry.results import Figures, Place
+
+FORMAT = 1
+SUMMARY = "SUMMARY.txt"
+RECORD = "finding.json"
+KEY = "key.hex"
+EXCERPT = "registered/matched-files.bin"
+DIGESTS = "registered/file-digests.bin"
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    commit: str | None
+    tested: bool  # it belongs to the unit; otherwise it only holds a location
+
+
+@dataclass(frozen=True)
+class Record:
+    finding: str
+    detection: int
+    verdict: Verdict
+    repo: str
+    repo_url: str | None
+    owner: str
+    work: str
+    recipient: str | None
+    release: str | None
+    first_seen_at: datetime
+    detected_at: datetime
+    key_disclosed_at: datetime | None
+    after_disclosure: bool
+    test: Method
+    unit: str
+    parameters: bool
+    correction: Annotated[int, msgspec.Meta(ge=1, le=2**63 - 1)]
+    figures: Figures | None  # none for a `copy`, which names no mark
+    matched_functions: int  # of the files tested, with those of the release
+    files: list[File]
+    locations: list[Place]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    record: Record
+    sources: list[bytes] = field(repr=False)  # of the record's files
+    receipts: list[Receipt]
+    key: bytes | None = field(repr=False)
+    extractor: Weights = field(repr=False)
+    excerpt: bytes | None = field(repr=False)  # with the digests, none in the key test
+    digests: bytes | None = field(repr=False)
+
+    @property
+    def tested(self) -> list[bytes]:
+        return [source for file, source in zip(self.record.files, self.sources, strict=True) if file.tested]
+
+    def members(self, summary: bytes) -> dict[str, bytes]:
+        record = json.dumps({"format": FORMAT, **msgspec.to_builtins(self.record)}, indent=2) + "\n"
+        members = {
+            SUMMARY: summary,
+            RECORD: record.encode(),
+            **{_receipt_name(n): receipt.to_json().encode() for n, receipt in enumerate(self.receipts)},
+            KEY: self.key and f"{self.key.hex()}\n".encode(),
+            EXTRACTOR: self.extractor.data,
+            EXCERPT: self.excerpt,
+            DIGESTS: self.digests,
+            **dict(zip(source_names(self.record), self.sources, strict=True)),
+        }
+        return {name: content for name, content in members.items() if content is not None}
+
+    @staticmethod
+    def of(members: Mapping[str, bytes]) -> "Bundle":
+        left = dict(members)
+
+        def take(name: str) -> bytes:
+            if name not in left:
+                raise EvidenceError(f"the bundle lacks {name}")
+            return left.pop(name)
+
+        take(SUMMARY)
+        record = _record(take(RECORD))
+        attributed, registered = record.verdict is Verdict.ATTRIBUTED, record.test is Method.REGISTERED
+        receipts: list[Receipt] = []
+        while attributed and (not receipts or _receipt_name(len(receipts)) in left):
+            receipts.append(Receipt.from_json(take(_receipt_name(len(receipts)))))
+        bundle = Bundle(
+            record,
+            [take(name) for name in source_names(record)],
+            receipts,
+            _key(take(KEY)) if attributed else None,
+            Weights(take(EXTRACTOR)),
+            take(EXCERPT) if registered else None,
+            take(DIGESTS) if registered else None,
+        )
+        if left:
+            raise EvidenceError(f"{min(left)[:200]} does not belong in the bundle")
+        return bundle
+
+
+def source_names(record: Record) -> list[str]:
+    """The suspect chose the paths, so they stay in the record. These names are safe to unpack anywhere."""
+    stems = (file.path.rpartition("/")[2].removesuffix(".java") for file in record.files)
+    return [f"files/{n:04}-{re.sub('[^A-Za-z0-9_]', '_', stem[:80])}.java" for n, stem in enumerate(stems, 1)]
+
+
+def _receipt_name(index: int) -> str:
+    return f"deliveries/{index + 1}.json"
+
+
+def _record(text: bytes) -> Record:
+    try:
+        fields = dict(json.loads(text))
+        if fields.pop("format") != FORMAT:
+            raise EvidenceError("the bundle has a newer format: upgrade scanner")
+        return msgspec.convert(fields, Record)
+    except (KeyError, TypeError, ValueError, RecursionError, msgspec.ValidationError):
+        raise EvidenceError(f"{RECORD} is damaged") from None
+
+
+def _key(text: bytes) -> bytes:
+    if not re.fullmatch(rb"[0-9a-f]{%d}\n" % (2 * KEY_BYTES), text):
+        raise EvidenceError(f"{KEY} holds no key")
+    return bytes.fromhex(text.decode())

@@ -1,0 +1,32 @@
+"""Reads saved files again, with the extractor of their mark."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from jobs.evidence.archive import EvidenceError
+from model.extractor import Extractor
+from model.reading import Reading, Unread
+from model.weights import DAMAGED, Weights
+
+_FILES_AT_ONCE = 200
+
+
+def reread(weights: Weights, sources: Sequence[bytes], parameters: bool) -> list[Reading]:
+    readings = []
+    for start in range(0, len(sources), _FILES_AT_ONCE):
+        for reading in _extractor(weights).read(sources[start : start + _FILES_AT_ONCE], parameters):
+            if isinstance(reading, Unread):
+                raise EvidenceError(f"a saved file cannot be read: {reading.reason}")
+            readings.append(reading)
+    return readings
+
+
+@lru_cache(maxsize=2)
+def _extractor(weights: Weights) -> Extractor:
+    # The network is allocated at the size that its settings claim, before its weights are compared with them.
+    width, hidden = weights.settings.width, weights.settings.hidden
+    plausible = all(type(size) is int and size > 0 for size in (width, hidden))
+    if not plausible or width * max(width, hidden, weights.vocabulary.size) > len(weights.data):
+        raise EvidenceError(DAMAGED)
+    # Whoever checks a bundle may have no other device, and must read the same symbols.
+    return Extractor(weights, "cpu")

@@ -1,0 +1,131 @@
+"""Checks a bundle, or a delivered tree, with no registry and no network.
+
+1. The file has the digest that was given, if one was.
+2. It holds exactly what its manifest lists.
+3. Its receipts commit to its key, its extractor and its fingerprints and palettes.
+4. The receipt that was handed over, if one is given, is among them.
+5. The files, read again, give the recorded figures, and those prove the verdict.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from jobs.evidence import archive
+from jobs.evidence.archive import EvidenceError
+from jobs.evidence.bundle import Bundle
+from model.errors import ScannerError
+from model.reading import Reading
+from registry.commitments import commit_to_digests, is_excerpt
+from registry.match.alignment import Aligner
+from registry.match.arrays import Batch
+from registry.match.evidence import recount
+from registry.match.releases import Registered
+from registry.receipts import Receipt, commit_to, sha256
+from registry.results import Figures
+from registry.trees import digest_of
+
+_MAX_RECEIPT_BYTES = 1 << 16
+
+
+def read_receipt(path: Path) -> Receipt:
+    with path.open("rb") as file:
+        return Receipt.from_json(file.read(_MAX_RECEIPT_BYTES))
+
+
+def verify_tree(tree: Path, receipt: Receipt) -> None:
+    if digest_of(tree) != receipt.tree_sha256:
+        raise EvidenceError("this is not the tree that the receipt commits to: a file was changed, added or removed")
+
+
+def verify_bundle(path: Path, digest: str | None = None, receipt: Receipt | None = None) -> tuple[Bundle, str]:
+    """Returns the bundle and its digest, or raises `EvidenceError`."""
+    archive.check_size(0, path.stat().st_size)
+    with path.open("rb") as file:
+        data = file.read(archive.MAX_BYTES + 1)
+    actual = sha256(data)
+    # Step 1.
+    if digest not in (None, actual):
+        raise EvidenceError(f"its digest is {actual}, so it is not the bundle that was exported")
+    try:
+        # Step 2.
+        bundle = Bundle.of(archive.unpack(data))
+        # Steps 3 and 4.
+        check_commitments(bundle)
+        if receipt:
+            _check_handed_over(bundle, receipt)
+        # Step 5. Only now is torch worth its import.
+        from jobs.evidence.rereading import reread
+
+        _check_figures(bundle, reread(bundle.extractor, bundle.tested, bundle.record.parameters))
+    except ScannerError as error:
+        raise EvidenceError(str(error)) from None
+    return bundle, actual
+
+
+def measure(bundle: Bundle, readings: Sequence[Reading]) -> tuple[Figures | None, int]:
+    """The figures of the test, and how many functions match the release's."""
+    record, figures, matched = bundle.record, None, 0
+    if bundle.key:
+        count = recount(readings, bundle.key, record.parameters, bundle.excerpt, record.correction)
+        figures = Figures(count.trials, count.hits, count.needed, count.log10_p)
+    if bundle.excerpt:
+        matched = len(Aligner([Registered.from_bytes(bundle.excerpt)]).align(Batch.of(readings)).functions)
+    return figures, matched
+
+
+def check_verdict(figures: Figures | None, matched: int) -> None:
+    if figures and figures.hits < figures.needed:
+        raise EvidenceError(f"the files give {figures.hits} hits in {figures.trials}, and proof takes {figures.needed}")
+    if not figures and not matched:
+        raise EvidenceError("the files hold no function of the release")
+
+
+def check_commitments(bundle: Bundle) -> None:
+    record = bundle.record
+    if bundle.excerpt is not None and not is_excerpt(bundle.excerpt, bundle.digests or b""):
+        raise EvidenceError("the fingerprints and palettes are not among those of the release")
+    if bundle.key is None:
+        return
+    expected = {
+        "key_commitment": commit_to(bundle.key),
+        "extractor_sha256": bundle.extractor.digest,
+        **{name: getattr(record, name) for name in ("owner", "work", "recipient", "parameters")},
+    }
+    for receipt in bundle.receipts:
+        for name, value in expected.items():
+            if getattr(receipt, name) != value:
+                raise EvidenceError(f"the bundle does not agree with its delivery record on {name}")
+    if not any(_covers(receipt, bundle) for receipt in bundle.receipts):
+        raise EvidenceError("no delivery record commits to these fingerprints and palettes")
+
+
+def _covers(receipt: Receipt, bundle: Bundle) -> bool:
+    if bundle.digests is None:
+        return True
+    return (receipt.release, receipt.data_commitment) == (bundle.record.release, commit_to_digests(bundle.digests))
+
+
+def _check_handed_over(bundle: Bundle, receipt: Receipt) -> None:
+    if bundle.key is None:
+        if bundle.extractor.digest != receipt.extractor_sha256:
+            raise EvidenceError("the receipt commits to another extractor")
+    elif receipt not in bundle.receipts:
+        given = asdict(receipt)
+        differences = ([name for name, value in asdict(own).items() if given[name] != value] for own in bundle.receipts)
+        fewest = min(differences, key=len)
+        raise EvidenceError(f"the receipt is not among the bundle's deliveries: it differs in {', '.join(fewest)}")
+    if not _covers(receipt, bundle):
+        raise EvidenceError(f"the receipt does not commit to the palettes tested, of release {bundle.record.release}")
+
+
+def _check_figures(bundle: Bundle, readings: Sequence[Reading]) -> None:
+    figures, matched = measure(bundle, readings)
+    recorded = bundle.record.figures
+    # The last digits of a logarithm differ from one processor to another.
+    if figures and recorded and math.isclose(figures.log10_p, recorded.log10_p, abs_tol=1e-6):
+        figures = replace(figures, log10_p=recorded.log10_p)
+    check_verdict(figures, matched)
+    if (figures, matched) != (recorded, bundle.record.matched_functions):
+        raise EvidenceError("the files do not give the figures that the bundle records")

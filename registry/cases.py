@@ -1,0 +1,74 @@
+"""Everything that the registry holds behind one detection, its key included."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import select
+
+from model.errors import ScannerError
+from model.weights import Weights
+from registry.database import Registry
+from registry.detections import SavedFile, load_files
+from registry.match.types import Method
+from registry.receipts import Receipt
+from registry.results import Figures, Place
+from registry.tables import deliveries, detections, extractors, findings, locations, marks, releases
+
+
+@dataclass(frozen=True)
+class Case:
+    """For a `copy`, the mark is the one that came closest."""
+
+    number: int
+    detected_at: datetime
+    after_disclosure: bool
+    test: Method
+    unit: str
+    release: str | None
+    correction: int
+    figures: Figures
+    others: list[int]  # the hits of every other mark, the most first
+    files: list[SavedFile]
+    places: list[Place]
+    mark: int
+    parameters: bool
+    receipts: list[Receipt]  # of the mark's deliveries
+    key: bytes = field(repr=False)
+    extractor: Weights = field(repr=False)
+    data: bytes | None = field(repr=False)  # none in the key test
+
+
+def load_case(registry: Registry, finding: str, number: int | None = None) -> Case:
+    """By default, of the detection that stands for the finding."""
+    with registry.read() as connection:
+        head = connection.execute(select(findings).where(findings.c.id == finding)).one()
+        number = number or head.detection
+        found = connection.execute(select(detections).filter_by(finding_id=finding, number=number)).first()
+        if found is None:
+            raise ScannerError(f"finding {finding} has no detection {number}: `scanner findings {finding}` lists them")
+        scores: dict[int, int] = {int(mark): hits for mark, hits in found.scores.items()}
+        chosen = head.mark_id or max(scores, key=scores.__getitem__)
+        mark = connection.execute(select(marks, extractors).join(extractors).where(marks.c.id == chosen)).one()
+        release = connection.execute(select(releases).where(releases.c.id == found.release_id)).first()
+        places = select(*locations.c["file", "start_line", "end_line", "commit_id", "first_commit", "at_tip"])
+        places = places.filter_by(finding_id=finding, detection=number).order_by(*locations.c["file", "start_line"])
+        receipts = select(deliveries.c.receipt).where(deliveries.c.mark_id == chosen).order_by(deliveries.c.id)
+        return Case(
+            number=number,
+            detected_at=found.detected_at,
+            after_disclosure=found.after_disclosure,
+            test=Method(found.test),
+            unit=found.unit,
+            release=release.label if release else None,
+            correction=found.correction,
+            figures=Figures(found.trials, found.hits, found.needed, found.log10_p),
+            others=sorted((hits for other, hits in scores.items() if other != chosen), reverse=True),
+            files=load_files(connection, finding, number),
+            places=[Place(*row) for row in connection.execute(places)],
+            mark=chosen,
+            parameters=mark.parameters,
+            receipts=[Receipt.from_json(text) for text in connection.scalars(receipts)],
+            key=mark.key,
+            extractor=Weights(mark.weights),
+            data=release.data if release and found.test == Method.REGISTERED else None,
+        )

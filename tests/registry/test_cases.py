@@ -1,0 +1,30 @@
+from dataclasses import replace
+
+from registry import queries
+from registry.cases import load_case
+from registry.catalogue import load_catalogue
+from registry.results import Found
+from tests.registry.records import NO_FILES, deliver, leak, result, scan
+
+
+def test_a_case_holds_its_own_mark_and_any_earlier_detection(registry):
+    _, b = deliver(registry, "A", "B")
+    scan(registry, result(leak(b, "ab")))
+    scan(registry, result(leak(b, "abc")))
+    [finding] = queries.findings(registry)
+    first, last = load_case(registry, finding["id"], 1), load_case(registry, finding["id"])
+    assert [(case.number, len(case.places), case.files[0].content) for case in (first, last)] == [
+        (1, 2, b"class ab {}"),
+        (2, 3, b"class abc {}"),
+    ]
+    key = load_catalogue(registry).extractors[0].marks[1].key
+    assert (last.key, last.data, [receipt.recipient for receipt in last.receipts]) == (key, NO_FILES, ["B"])
+    assert repr(key) not in repr(last)
+
+
+def test_a_copy_is_shown_against_the_closest_mark(registry):
+    a, b, c = deliver(registry, "A", "B", "C")
+    found = leak(None)
+    scan(registry, result(Found(replace(found.match, scores={a: 3, b: 9, c: 5}), found.files)))
+    case = load_case(registry, queries.findings(registry)[0]["id"])
+    assert (case.mark, case.others) == (b, [5, 3])
