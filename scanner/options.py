@@ -5,11 +5,15 @@ import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from registry.states import State
 from scanner.recipients import checked
+
+if TYPE_CHECKING:
+    from registry.queries import Filter
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -82,6 +86,37 @@ def only(field: str) -> Callable[[Command], Command]:
 repo = click.option("--repo", metavar="PATTERN", help="Only the repositories that match, such as 'acme/*'.")
 since = click.option("--since", type=Time(), help="From this date or time on (UTC).")
 until = click.option("--until", type=Time(end_of_day=True), help="Up to and including this date or time (UTC).")
+
+
+def finding_filters(command: Command) -> Command:
+    filters = [
+        only("owner"),
+        only("work"),
+        only("recipient"),
+        repo,
+        click.option("--verdict", type=click.Choice(["attributed", "copy"]), multiple=True, help="Only this verdict."),
+        click.option(
+            "--state", type=click.Choice([state.value for state in State]), multiple=True, help="Only this state."
+        ),
+        click.option("--current/--gone", default=None, help="Only those whose code is still there, or is not."),
+        click.option(
+            "--new", "is_new", is_flag=True, help="Only those that appeared, returned or grew in the last run."
+        ),
+        since,
+        until,
+    ]
+    for option in reversed(filters):
+        command = option(command)
+    return command
+
+
+def chosen_findings(finding: str | None, filters: dict[str, Any]) -> "Filter":
+    from registry.queries import EVERYTHING, Filter
+
+    wanted = Filter(**filters)
+    if finding is not None and wanted != EVERYTHING:
+        raise click.UsageError("give an ID or filters, not both")
+    return wanted
 
 
 def user() -> str:

@@ -1,0 +1,90 @@
+"""`findings --format sarif`"""
+
+import json
+import os
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+from jsonschema import Draft4Validator
+
+from registry.database import open_registry
+from registry.deliveries import disclose
+from registry.results import Status
+from scanner.formats import sarif
+from tests.registry.records import deliver, leak, result, scan
+
+SCHEMA = Draft4Validator(json.loads((Path(__file__).parents[1] / "sarif/sarif-schema-2.1.0.json").read_bytes()))
+
+
+@pytest.fixture
+def registry(shell):
+    with open_registry(os.environ["SCANNER_DB"], create=True) as registry:
+        deliver(registry, "Alder", "Birch", work="[led{0}ger](1)", label="for Alder")
+        yield registry
+
+
+@pytest.fixture
+def runs(shell):
+    def runs(*options):
+        log = json.loads(shell("findings", "--format", "sarif", *options).stdout)
+        SCHEMA.validate(log)
+        return log["runs"]
+
+    return runs
+
+
+def place(result):
+    [location] = result["locations"]
+    return location["physicalLocation"]
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [("my dir/A#1.java", "my%20dir/A%231.java"), ("c:深?%\n\udcff.java", "c%3A%E6%B7%B1%3F%25%0A%FF.java")],
+)
+def test_a_result_for_each_function(registry, runs, path, uri):
+    scan(registry, result(leak(1, "aa", path)))
+    [run] = runs()
+    first, second = run["results"]
+    assert place(first) == {
+        "artifactLocation": {"uri": uri},
+        "region": {"startLine": 1, "startColumn": 1, "endLine": 9},
+    }
+    assert unquote(uri, errors="surrogateescape") == path
+    assert first["partialFingerprints"]["primaryLocationLineHash"] not in second["partialFingerprints"].values()
+    assert first["message"]["text"].startswith(r"This code from \[led{{0}}ger\](1) matches the copy delivered to one")
+    [rule] = [rule for rule in run["tool"]["driver"]["rules"] if rule["id"] == first["ruleId"]]
+    assert all(rule[part]["text"] for part in ("shortDescription", "fullDescription", "help"))
+
+
+def test_a_recipient_is_named_only_on_request(shell, registry, runs):
+    disclose(registry, 1, "tester")
+    scan(registry, result(leak(1)))
+    shell("triage", "--recipient", "Alder", "--repo", "*", "authorised", "--note", "Alder's licence")
+    assert "Alder" not in json.dumps(runs())
+    found = runs("--name-recipients")[0]["results"][0]
+    assert "delivered to Alder." in found["message"]["text"]
+    assert "key was disclosed" in found["message"]["text"]
+    assert (found["level"], len(found["suppressions"]), found["properties"]["after_disclosure"]) == ("note", 1, True)
+
+
+def test_only_a_scanned_repository_is_clean(registry, runs):
+    def outcome(*options):
+        return [(len(run["results"]), run["invocations"][0]["executionSuccessful"]) for run in runs(*options)]
+
+    assert outcome() == [(0, False)]
+    scan(registry, result(leak(1), repo="a/cleaned"))
+    scan(registry, result(repo="a/cleaned"), result(repo="a/down", status=Status.FAILED), result(leak(None), repo="b"))
+    assert outcome() == [(2, True), (0, True), (0, False)]
+    assert outcome("--repo", "a/cleaned") == [(0, True)]
+    assert outcome("--repo", "a/misspelt") == [(0, False)]
+    assert outcome(runs()[0]["results"][0]["properties"]["finding"]) == [(2, True)]
+
+
+def test_a_cut_keeps_every_finding_and_says_so(registry, runs, monkeypatch):
+    monkeypatch.setattr(sarif, "MAX_RESULTS", 3)
+    scan(registry, result(leak(1, "abcd"), leak(2, "efgh")))
+    [run] = runs()
+    assert len({found["properties"]["finding"] for found in run["results"]}) == 2
+    assert "3 of 8" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
