@@ -1,6 +1,6 @@
 """How fast questions are answered in a registry of 100,000 findings: `python -m benchmarks.queries`.
 
-Each figure is the median of three whole processes. It exits 1 if one is over a second.
+Each figure is the median of three whole processes. It exits 1 if a query takes over a second.
 """
 
 import statistics
@@ -37,7 +37,7 @@ QUERIES = [
 def fill(path: Path) -> None:
     with open_registry(path, create=True) as registry:
         copies = [Copy(f"customer-{number}", new_key(), "", "", 0) for number in range(RECIPIENTS)]
-        record_deliveries(registry, Marking("owner", "work", Weights(b""), False), Edition("1", "", b""), copies, "")
+        record_deliveries(registry, Marking("owner", "work", Weights(b""), False), Edition("1", "", None), copies, "")
         for numbers in (range(REPOSITORIES - 10), range(REPOSITORIES - 10, REPOSITORIES)):
             run = start_run(registry, "", "")
             for number in numbers:
@@ -65,6 +65,9 @@ def main(path: Path) -> int:
     medians = {query: statistics.median(_seconds(query, path) for _ in range(3)) for query in QUERIES}
     for query, seconds in medians.items():
         print(f"{seconds:5.2f} s  scanner {query}")
+    page = path.with_name("report.html")
+    seconds = _seconds(f"report --out {page} --details 0", path)
+    print(f"{seconds:5.2f} s  scanner report --details 0, which gives {page.stat().st_size / 1e6:.1f} MB")
     return int(max(medians.values()) > 1)
 
 

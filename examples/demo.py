@@ -1,4 +1,7 @@
-"""Marks the sample library for three recipients, hides one copy among other repositories, and finds it."""
+"""Marks the sample library for three recipients, hides one copy among other repositories, and finds it.
+
+Given a file name, it also writes the report there.
+"""
 
 import os
 import shlex
@@ -31,7 +34,7 @@ def commit(repository: Path) -> None:
         subprocess.run([*git, *step], env=environment, check=True)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, report: Path | None) -> None:
     shutil.copytree(EXAMPLES / "library", folder / "ledger")
     shutil.copytree(EXAMPLES / "projects", folder / "repos")
     shutil.copy(EXAMPLES / "recipients.csv", folder)
@@ -49,8 +52,10 @@ def main(folder: Path) -> None:
 
     scanner(folder, "run", "--repos", "list.txt", status=1)
     scanner(folder, "findings")
+    if report:
+        scanner(folder, "report", "--out", str(report.absolute()))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="scanner-demo-") as scratch:
-        main(Path(scratch))
+        main(Path(scratch), Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -1,0 +1,41 @@
+"""The findings that the report shows in full, with their code."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from jobs.evidence.listing import Code, code_of
+from model.errors import ScannerError
+from registry import queries
+from registry.cases import load_case
+from registry.database import Registry
+from scanner.formats.findings import Finding
+
+CODE_BYTES = 5_000_000
+"""Of source on one page. A browser slows down on much more."""
+
+
+@dataclass(frozen=True)
+class Detail:
+    """No key comes this far, so no template can show one."""
+
+    finding: Finding  # with its deliveries and decisions
+    correction: int
+    others: list[int]  # the hits of every other mark, the most first
+    code: Code
+    problem: str | None  # why there is no code
+
+
+def details(
+    registry: Registry, chosen: Sequence[Finding], progress: Callable[[str, int, int], None]
+) -> Iterator[Detail]:
+    left = CODE_BYTES
+    for done, row in enumerate(chosen):
+        progress("Reading code", done, len(chosen))
+        finding = queries.finding(registry, row["id"])
+        case = load_case(registry, row["id"])
+        try:
+            code, problem = code_of(case, left // (len(chosen) - done)), None
+        except ScannerError as error:
+            code, problem = Code([], 0, cut=False), str(error)
+        left -= code.size
+        yield Detail(finding, case.correction, case.others, code, problem)
