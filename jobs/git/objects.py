@@ -19,6 +19,7 @@ from model.java.source import MAX_FILE_BYTES
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _SKIPPED_MODES = {b"120000": SYMLINK, b"160000": SUBMODULE}
 _COMMITS_AT_ONCE = 2000
+_BRANCHES_AT_ONCE = 32  # an old branch may differ in every file
 _TREE_ENTRY = re.compile(rb"(\d+) \w+ (\w+)\t([^\0]*)\0")
 _CHANGE = re.compile(rb"(\w+)\0|(:[^\0]*)\0([^\0]*)\0")
 
@@ -85,14 +86,14 @@ class Objects:
         """Branches share most files, so all but the first are read as differences from it."""
         if tips:
             yield from self._tree(tips[0], deadline)
-            yield from self._changes([f"{tip} {tips[0]}" for tip in tips[1:]], deadline)
+            yield from self._changes([f"{tip} {tips[0]}" for tip in tips[1:]], _BRANCHES_AT_ONCE, deadline)
 
     def _ever(self, starts: Sequence[str], deadline: float) -> Iterator[Version]:
         """Every version of every path, oldest first. A merge yields what none of its parents had."""
         if not starts:
             return
         commits = self._git(["rev-list", "--stdin", "--date-order", "--reverse"], deadline, starts).decode().split()
-        yield from self._changes(commits, deadline)
+        yield from self._changes(commits, _COMMITS_AT_ONCE, deadline)
         for tree, kind, _ in self._describe((f"{start}^{{}}" for start in starts), deadline):
             if kind == "tree":  # a tag may name one directly
                 yield from self._tree(tree, deadline)
@@ -101,11 +102,11 @@ class Objects:
         for mode, blob, path in _TREE_ENTRY.findall(self._git(["ls-tree", "-r", "-z", commit], deadline)):
             yield commit, mode, blob.decode(), path.decode(errors="surrogateescape")
 
-    def _changes(self, lines: Sequence[str], deadline: float) -> Iterator[Version]:
+    def _changes(self, lines: Sequence[str], at_once: int, deadline: float) -> Iterator[Version]:
         command = ["diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--no-renames", "--no-abbrev"]
         commit = ""
-        for start in range(0, len(lines), _COMMITS_AT_ONCE):
-            output = self._git(command, deadline, lines[start : start + _COMMITS_AT_ONCE])
+        for start in range(0, len(lines), at_once):
+            output = self._git(command, deadline, lines[start : start + at_once])
             for header, change, path in _CHANGE.findall(output):
                 if header:
                     commit = header.decode()

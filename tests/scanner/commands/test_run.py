@@ -165,7 +165,7 @@ def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, 
         if stop != signal.SIGKILL:
             assert (done.returncode, done.stderr[:18]) == (2, "Error: interrupted"), done.stderr
         for pid, title in site.processes().items():
-            if stop == signal.SIGKILL and "RuntimeEnvAgent" in title:  # it may take a minute to end by itself
+            if stop == signal.SIGKILL and re.match(r"ray::\w+Agent", title):  # these may take a minute to end
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
         eventually(lambda: not site.processes())

@@ -71,13 +71,15 @@ def test_a_cluster_shares_the_work_feeds_its_gpu_and_outlives_a_node(tmp_path, n
         small = [Repo(tmp_path / f"r{n}", {"A.java": java(f"A{n}"), "L.java": copy_for("bob")}) for n in range(20)]
         urls = [server.add(f"acme/r{n}", repo.bare) for n, repo in enumerate(small)]
 
-        # A path of the driver's is parsed on both nodes and read by the one with a GPU.
+        # A path of the driver's is parsed on both nodes, and the CPUs take over from a GPU actor that dies.
         with site.started(*site.listing(huge.bare), "--ray-address", nodes.address) as process:
-            for node, title in ((head, "ray::Inference"), (second, "ray::parse"), (head, "ray::parse")):
-                eventually(lambda node=node, title=title: descendant(node, title))
+            unseen = {(head, "ray::Inference"), (second, "ray::parse"), (head, "ray::parse")}
+            eventually(lambda: unseen.difference_update([p for p in unseen if descendant(*p)]) or not unseen, 120)
+            os.kill(descendant(head, "ray::Inference"), signal.SIGKILL)
             assert finished(process).returncode == 1
         assert site.recipients() == {str(huge.bare): "alice"}
 
+        # This time the GPU actor lives, and reads every batch.
         killed = threading.Event()
 
         def kill_the_second_node_while_it_clones(request, handler):
