@@ -283,3 +283,12 @@ def test_a_wrong_call_is_not_a_failed_check(shell):
     assert "64 hexadecimal" in shell.error("verify", "empty", "--digest", "")
     assert "--receipt" in shell.error("verify", ".")
     assert "receipt is damaged" in shell.error("verify", ".", "--receipt", "empty")
+
+
+def test_the_same_method_twice_is_two_locations_and_counts_once(shell, scanner, repo, finding):
+    start, end = (copy_for("bob").index(b"    int settle%d(" % number) for number in (0, 1))
+    repo.commit({PATH: copy_for("bob")[:end] + copy_for("bob")[start:]})
+    scanner.scan(repo.path)
+    shell("evidence", finding["id"], "--out", "bundle.zip")
+    record = json.loads(contents("bundle.zip")["finding.json"])
+    assert (len(record["locations"]), record["figures"]["trials"]) == (len(finding["locations"]) + 1, finding["trials"])
