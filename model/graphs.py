@@ -26,7 +26,7 @@ MODIFIER, HEAD, CONTEXT = range(3)  # a word's place: inside a variable's name, 
 _PLATFORM_TYPE = re.compile(
     rb"(?:[a-z]+|String|StringBuilder|Object|Integer|Long|Double|Boolean|Class|List|Map|Set|Iterator)(?:\[\])*"
 )
-_ROLES = 128  # tokens below this are roles, by their byte
+_ROLES = 128  # tokens below this stand for nodes: a fact's role by its byte, a variable by its number of words
 
 
 def facts_of(variable: Variable) -> list[bytes]:
@@ -104,7 +104,7 @@ class Vocabulary:
             # Digits only tell `line1` from `line2`, so they are left out and the word before is the head.
             label = tuple(word for word in label if not word.isdigit())[-MAX_WORDS:]
             places = [MODIFIER] * (len(label) - 1) + [HEAD]
-            return fact[0], *map(self.token, label, places)
+            return len(label), *map(self.token, label, places)
         if fact.endswith(b"[]"):
             label += ("array",)
         return fact[0], *(self.token(word, CONTEXT) for word in label[-MAX_WORDS:])

@@ -10,7 +10,7 @@ SYMBOLS = 1 << BITS
 @dataclass(frozen=True)
 class Settings:
     width: int = 64  # of the extractor's GAT layers, and of word embeddings
-    hidden: int = 128  # of the embedder's GAT layers and LSTM, and of the classifier
+    hidden: int = 64  # of the embedder's GAT layers and LSTM
 
 
 PAPER = Settings(width=512, hidden=512)
@@ -23,7 +23,7 @@ class Recipe:
     alpha: float = 0.6
     seed: int = 0
     batch: int = 256
-    learning_rate: float = 0.005
+    learning_rate: float = 0.007
     spreading: bool = True
     context: bool = True
     variables: int = 8000  # from each repository, at most

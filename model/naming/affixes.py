@@ -28,6 +28,10 @@ _BEFORE: dict[frozenset[str], Rated] = {
 _AFTER: dict[str, Rated] = {
     "byte[]": {"bytes": GOOD, "data": 0.52, "buf": 0.45},
     "char[]": {"chars": GOOD},
+    "AtomicBoolean": {"flag": FAIR, "ref": PASSABLE, "holder": 0.5},
+    "AtomicInteger": {"count": 0.7, "counter": 0.7, "ref": 0.5, "holder": 0.5},
+    "AtomicLong": {"ref": 0.5, "holder": 0.5},
+    "AtomicReference": {"ref": GOOD, "holder": FAIR, "reference": FAIR},
     "#array": {"array": FAIR, "arr": 0.7},
     "#list": {"list": 0.9},
     "#set": {"set": FAIR},
@@ -63,6 +67,8 @@ def prefixes(clues: Clues) -> Iterator[Edit]:
         # A second qualifier in front of `old` or `expected` reads badly.
         yield from _scaled(_qualifiers(clues), (0.55 if first == "a" else 1.0) * _brevity(clues))
         yield Edit(("the",), Source.FILLER, FILLER * _brevity(clues))
+    elif clues.opaque:
+        yield from _scaled(_qualifiers(clues), 0.5)
 
 
 def suffixes(clues: Clues) -> Iterator[Edit]:
@@ -93,6 +99,8 @@ def _questions(clues: Clues) -> Iterator[Edit]:
         yield Edit((clues.verb,), Source.VALUE, GOOD)
     if first == "v" and clues.words[0] not in _QUESTIONS and not clues.words[0].endswith(("ed", "got", "s")):
         yield from _rated({"should": 0.55, "do": 0.45}, Source.SITUATION)
+    if clues.words[0] not in _QUESTIONS and clues.head.endswith("ed") and last == "a":
+        yield Edit(("was",), Source.SITUATION, 0.55 if len(clues.words) == 1 else 0.4)
 
 
 def _qualifiers(clues: Clues) -> Iterator[Edit]:
@@ -149,12 +157,16 @@ def _filler(clues: Clues) -> Rated:
     if "#many" in clues.terms:
         singular = clues.part_of_speech(clues.head) != "p"
         return {"values": 0.55} if clues.usage.type in _NUMBER_ARRAYS and singular else {}
-    if clues.terms & {"#bool", "@index", "@counter"} or clues.usage.type in ("Class", "Type"):
+    if clues.terms & {"#bool", "@index", "@counter"}:
         return {}
+    if clues.usage.type in ("Class", "Type"):
+        return {"obj": FILLER * 0.9, "ref": FILLER * 0.8}
     # `readValue` would be what was read, not how much.
-    if clues.part_of_speech(clues.head) in ("v", "a") and not clues.names_type:
+    if clues.part_of_speech(clues.head) in ("v", "a") and len(clues.words) == 1 and "#int" in clues.terms:
         return {"result": FILLER} if clues.usage.source else {}
     if clues.terms.isdisjoint(("#object", "#map", "#error")):
         fit = 1.3 if len(clues.words) == 1 and "#number" in clues.terms else 1.0
         return {"value": FILLER * 1.1 * fit, "val": FILLER * fit}
-    return {} if clues.opaque else {"instance": FILLER * 0.95, "obj": FILLER, "object": FILLER * 0.9}
+    return (
+        {"obj": FILLER * 0.75} if clues.opaque else {"instance": FILLER * 0.95, "obj": FILLER, "object": FILLER * 0.9}
+    )

@@ -59,11 +59,11 @@ class Clues:
         self.head = words[-1]
         self.key = words[0] + "".join(map(str.capitalize, words[1:]))
         self.opaque = len(words) == 1 and not lexicon.is_word(self.head) and not WORDLIKE.fullmatch(self.head)
-        self.bland = self.key in _BLAND or (self.opaque and len(self.head) <= 2 and self.head not in ("lo", "hi"))
+        self.bland = self.key in _BLAND or (self.opaque and len(self.head) <= 2 and self.head not in lexicon.contrasts)
 
         named_type = not usage.type.endswith("]") and not self.terms.isdisjoint(("#object", "#error"))
         self.type = self.spelled(usage.type) if named_type else ()
-        if self.type and (self.type[-1] in _VAGUE_TYPES or self.part_of_speech(self.type[-1]) in ("a", "f")):
+        if self.type and (self.type[-1] in _VAGUE_TYPES or self.part_of_speech(self.type[-1]) == "f"):
             self.type = ()
         self.names_type = self.abbreviates(self.type, usage.type)
 

@@ -5,22 +5,23 @@ once and in order and perhaps a suffix; and the end.
 No path can lose a word that tells the variable from its neighbours.
 """
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from functools import lru_cache
+from itertools import chain, combinations, pairwise, permutations, product
+from operator import attrgetter
 from typing import NamedTuple
 
 from model import words
 from model.java.rename import is_legal
 from model.naming import affixes, replacements
 from model.naming.edits import FILLER_WORDS, WORDLIKE, Clues, Edit, Source
-from model.naming.lexicon import Lexicon
+from model.naming.lexicon import load
 from model.naming.usage import Usage
 from model.words import Words
 
-MAX_CHOICES = 48
+MAX_CHOICES = 32
 MAX_EDITS = 2
 MAX_PARTS = 4  # of an old name; a longer one's middle words stay together
 MAX_STEPS = MAX_PARTS + 3
@@ -51,27 +52,28 @@ class Menu:
     usage: Usage
     choices: list[Choice]  # the first is the end
     number: str  # the old name's last digit, which every name keeps or spells as an ordinal
-    lexicon: Lexicon
 
-    def name(self, path: Sequence[int]) -> str | None:
-        """The name that a path spells, if it is a new one that the guard allows."""
-        pieces = [word for step in path for word in self.choices[step].words]
-        number = "" if self.choices[path[0]].source is Source.ORDINAL else self.number
-        if _SNAKE.search(self.usage.name):
-            name = "_".join(pieces).lower() + number
-        else:
-            name = pieces[0].lower() + "".join(piece[0].upper() + piece[1:] for piece in pieces[1:]) + number
-        if name == self.usage.name or not is_legal(name.encode()) or self.quality(path) < MIN_QUALITY:
+    def spell(self, path: Sequence[int]) -> tuple[str, float] | None:
+        """The name that a path spells and its quality, if it is a new name that the guard allows."""
+        choices = [self.choices[step] for step in path if step]
+        edits = [choice for choice in choices if choice.source is not Source.KEPT]
+        if not 0 < len(edits) <= MAX_EDITS:
             return None
-        if _CALL.match(name) and not _CALL.match(self.usage.name) and "#bool" not in self.usage.terms:
+        old = self.usage.name
+        first, *rest = (word for choice in choices for word in choice.words)
+        name = "_".join((first, *rest)).lower() if _SNAKE.search(old) else first.lower() + "".join(map(_capital, rest))
+        name += "" if edits[0].source is Source.ORDINAL else self.number
+        quality = edits[0].quality * 0.96 ** max(0, len(name) - max(_LONG, len(old) + 3))
+        if len(edits) > 1:
+            quality *= edits[1].quality * _SECOND_EDIT * self._go_together(*edits, choices[1])
+        if quality < MIN_QUALITY or name == old or not is_legal(name.encode()):
             return None
-        return None if self._clashes([self.choices[step] for step in path[:-1]]) else name
-
-    def quality(self, path: Sequence[int]) -> float:
-        edits = [choice.quality for step in path if (choice := self.choices[step]).source > Source.KEPT]
-        letters = sum(len(word) for step in path for word in self.choices[step].words)
-        growth = max(0, letters - max(_LONG, len(self.usage.name) + 3))
-        return math.prod(edits) * _SECOND_EDIT ** (len(edits) - 1) * 0.96**growth
+        if _CALL.match(name) and not _CALL.match(old) and "#bool" not in self.usage.terms:
+            return None
+        for one, other in combinations(choices, 2):
+            if (one.source is not Source.KEPT or other.source is not Source.KEPT) and _repeats(one.words, other.words):
+                return None
+        return name, quality
 
     def paths(self) -> Iterator[Path]:
         """Every path of one edit or two, about in order of quality."""
@@ -84,61 +86,73 @@ class Menu:
             for a, b in permutations(edits, 2)
             if choices[a].end <= choices[b].latest
         )
-        for _, steps in sorted(ranked, reverse=True):
+        for quality, steps in sorted(ranked, reverse=True):
+            if quality < MIN_QUALITY:
+                break
             rest = (k for k in kept if not any(choices[e].latest <= choices[k].latest < choices[e].end for e in steps))
             yield *sorted((*steps, *rest), key=lambda step: choices[step].latest), 0
 
-    def _clashes(self, choices: list[Choice]) -> bool:
-        """Whether there are too many edits, or a new word is a fragment or says again what another says."""
-        edits = [choice for choice in choices if choice.source is not Source.KEPT]
-        if len(edits) > MAX_EDITS or any(self.lexicon.alike(*two) for e in edits for two in combinations(e.words, 2)):
+    def _go_together(self, edit: Choice, other: Choice, second_piece: Choice) -> bool:
+        """Two edits must both be whole words, and must not put a noun before an adjective (`textCurrentChunk`)."""
+        lexicon = load()
+        if edit.latest == 0 and lexicon.parts_of_speech.get(second_piece.words[0]) == "a":
+            return False
+        return all(len(word) > 2 and lexicon.is_word(word) for word in edit.words + other.words)
+
+
+def _capital(word: str) -> str:
+    return word[0].upper() + word[1:]
+
+
+@lru_cache(maxsize=1 << 16)
+def _repeats(these: Words, those: Words) -> bool:
+    """Whether one of these words says again what one of those says."""
+    for pair in product(map(str.lower, these), map(str.lower, those)):
+        short, long = sorted(pair, key=len)
+        same_stem = len(short) >= 3 and (long.startswith(short[:5]) or long.endswith(short))
+        if same_stem or load().alike(short, long) or any(group.issuperset(pair) for group in _REDUNDANT):
             return True
-        if len(edits) > 1 and not all(len(word) > 2 and self.lexicon.is_word(word) for e in edits for word in e.words):
-            return True
-        if len(edits) > 1 and choices[0].latest == 0 and self.lexicon.parts_of_speech.get(choices[1].words[0]) == "a":
-            return True  # `textCurrentChunk`
-        for first, second in combinations(choices, 2):
-            if first.source is not Source.KEPT or second.source is not Source.KEPT:
-                for a, b in product(map(str.lower, first.words), map(str.lower, second.words)):
-                    if self.lexicon.alike(a, b) or _redundant(a, b):
-                        return True
-        return False
+    return False
 
 
-def _redundant(first: str, second: str) -> bool:
-    if any(first in group and second in group for group in _REDUNDANT):
-        return True
-    short, long = sorted((first, second), key=len)
-    return len(short) >= 3 and (long.startswith(short[:5]) or long.endswith(short))
+@lru_cache(maxsize=1 << 16)
+def _stutters(words: Words) -> bool:
+    return any(load().alike(*pair) for pair in combinations(words, 2))
 
 
-def menu_for(usage: Usage, lexicon: Lexicon) -> Menu:
-    numbered = _NUMBERED.fullmatch(usage.name)
-    stem, number = numbered.groups() if numbered else (usage.name, "")
-    if (word := words.split(stem)[-1]) not in lexicon.parts_of_speech and WORDLIKE.fullmatch(word):
-        stem, number = usage.name, ""  # `bzip2`
+def menu_for(usage: Usage) -> Menu:
+    stem, number = _numbered(usage.name)
     pieces = tuple(words.pieces(stem))
-    clues = Clues(usage, words.split(stem), lexicon)
+    clues = Clues(usage, words.split(stem), load())
     # Each part is a range of the old words. Part i lies between positions i + 1 and i + 2.
     starts = list(range(len(pieces))) if len(pieces) <= MAX_PARTS else [0, 1, len(pieces) - 2, len(pieces) - 1]
-    parts = list(zip(starts, [*starts[1:], len(pieces)], strict=True))
-    last = len(parts) + 1
-
-    def placed(found: Iterable[Edit], start: int, end: int) -> list[Choice]:
-        return [Choice(*edit, 0 if start == 1 else start, start, end) for edit in found]
-
-    fixed = [Choice((), Source.END, 1.0, last, last + 1, last + 2)]
-    whole = (edit for edit in replacements.whole_names(clues) if edit.words != clues.words)
-    optional = (
-        placed(affixes.prefixes(clues), 0, 1)
-        + placed(whole, 1, last + 1)
-        + placed(affixes.suffixes(clues), last, last + 1)
-    )
-    optional += placed(affixes.ordinal(clues, number), 0, 1)
-    for position, (start, end) in enumerate(parts, 1):
-        fixed += placed([Edit(pieces[start:end], Source.KEPT, 1.0)], position, position + 1)
+    last = len(starts) + 1
+    choices = [Choice((), Source.END, 1.0, last, last + 1, last + 2)]
+    places: list[tuple[Iterable[Edit], int, int]] = [
+        (chain(affixes.prefixes(clues), affixes.ordinal(clues, number)), 0, 1),
+        ((edit for edit in replacements.whole_names(clues) if edit.words != clues.words), 1, last + 1),
+        (affixes.suffixes(clues), last, last + 1),
+    ]
+    for position, (start, end) in enumerate(pairwise([*starts, len(pieces)]), 1):
+        choices.append(Choice(pieces[start:end], Source.KEPT, 1.0, position * (position > 1), position, position + 1))
         if end == start + 1:
-            optional += placed(replacements.synonyms(clues, start), position, position + 1)
-    distinct = {(c.words, c.latest, c.end): c for c in sorted(optional, key=lambda choice: choice.quality)}
-    optional = sorted((c for c in distinct.values() if c.quality >= MIN_QUALITY), key=lambda c: -c.quality)
-    return Menu(usage, (fixed + optional)[:MAX_CHOICES], number, lexicon)
+            places.append((replacements.synonyms(clues, start), position, position + 1))
+    edits = [
+        Choice(*edit, start * (start > 1), start, end)
+        for found, start, end in places
+        for edit in found
+        if edit.quality >= MIN_QUALITY and not _stutters(edit.words)
+    ]
+    best: dict[object, Choice] = {}
+    for edit in sorted(edits, key=attrgetter("quality"), reverse=True):
+        best.setdefault((edit.words, edit.latest, edit.end), edit)
+    return Menu(usage, [*choices, *best.values()][:MAX_CHOICES], number)
+
+
+def _numbered(name: str) -> tuple[str, str]:
+    """A name's stem and the number that tells it from its like, if it has one. In `bzip2` that is no number."""
+    if match := _NUMBERED.fullmatch(name):
+        word = words.split(match[1])[-1]
+        if word in load().parts_of_speech or not WORDLIKE.fullmatch(word):
+            return match[1], match[2]
+    return name, ""

@@ -6,15 +6,14 @@ from collections.abc import Iterable
 
 import torch
 
-from model.naming import lexicon
 from model.naming.menu import Menu, menu_for
 from model.naming.usage import Usage
 from model.network.loading import fill
 from model.network.writer import Writer, menu_rows
 from model.weights import Weights
 
-BEAM = 6
-_BATCH = 128
+BEAM = 5
+_BATCH = 96
 
 Proposals = dict[str, float]
 """Names with their naturalness, the best first."""
@@ -28,7 +27,7 @@ class Proposer:
         fill(self.network, weights)
 
     def propose(self, usages: Iterable[Usage]) -> dict[Usage, Proposals]:
-        menus = [menu_for(usage, lexicon.load()) for usage in dict.fromkeys(usages)]
+        menus = [menu_for(usage) for usage in dict.fromkeys(usages)]
         menus.sort(key=lambda menu: (menu.choices[0].end, len(menu.choices)))  # like lengths waste no steps
         proposals = {}
         for start in range(0, len(menus), _BATCH):
@@ -49,9 +48,9 @@ def _guarded(menu: Menu, paths: list[list[int]], scores: list[float]) -> Proposa
     likelihoods: dict[tuple[int, ...], float] = defaultdict(float)
     for path, score in zip(paths, scores, strict=True):
         if score > -math.inf:
-            likelihoods[tuple(path[: path.index(0) + 1])] += math.exp(score)
+            likelihoods[tuple(path)] += math.exp(score)
     names: Proposals = defaultdict(float)
     for steps, likelihood in likelihoods.items():
-        if name := menu.name(steps):
-            names[name] += likelihood * menu.quality(steps) ** 3
+        if allowed := menu.spell(steps):
+            names[allowed[0]] += likelihood * allowed[1] ** 3
     return dict(sorted(names.items(), key=lambda item: (-round(math.log(item[1]), 6), item[0])))

@@ -68,6 +68,8 @@ def _from_type(clues: Clues) -> Iterator[Edit]:
         fit = 1.0
     elif clues.bland:
         fit = 0.8
+    elif clues.opaque and clues.head not in lexicon.contrasts and within(clues.head[1:], clues.usage.type.lower()):
+        fit = 0.7  # `tin` for a `TarInputStream`
     else:
         return
     for edit in conventional:
@@ -75,17 +77,20 @@ def _from_type(clues: Clues) -> Iterator[Edit]:
             yield edit.scaled(fit)
         elif edit.quality > PASSABLE and (len(edit.words) > 1 or lexicon.is_word(edit.words[0])):
             yield edit.scaled(fit * 0.8)
+    spelling = split(clues.usage.type)
+    if "#object" in clues.terms and max(1, len(type_)) < len(spelling) < 5 and clues.usage.type.isalpha():
+        yield Edit(spelling, Source.TYPE, 0.75 * fit)  # `cosName`: the fragment is the type's own
     if type_:
         forms = {type_[-4:]: 0.9, type_[-3:]: 0.85, type_[-2:]: 0.9, type_[-1:]: 0.88}
         if any(clues.part_of_speech(word) == "f" for word in type_) or {"key", "value"} <= set(type_):
             forms = {type_: 0.9}  # a `ValueAndTimestamp` is no timestamp
-        elif "#error" in clues.terms or not all(clues.is_noun(word) for word in type_[-3:-1]):
+        elif "#error" in clues.terms:
             forms = {words: quality for words, quality in forms.items() if len(words) in (1, len(type_))}
-        elif len(type_) > 2 and type_[0] == split(clues.usage.type)[0] and clues.is_noun(type_[0]):
+        elif len(type_) > 2 and type_[0] == split(clues.usage.type)[0] and type_[0] not in ("abstract", "base"):
             forms |= {(type_[0], type_[-1]): 0.7, (type_[0], *type_[-2:]): 0.75}
         for words, quality in forms.items():
-            if clues.part_of_speech(words[0]) == "f":
-                continue
+            if clues.part_of_speech(words[0]) == "v" and 1 < len(words) < len(type_):
+                quality *= 0.7
             yield Edit(words, Source.TYPE, quality * fit)
             for short in clues.listed(lexicon.same, words[-1], Source.TYPE):
                 if len(short.words[0]) > 2 and within(short.words[0], words[-1]):

@@ -57,7 +57,7 @@ class Usage:
         """What the embedder's network sees."""
         hints = [Role.HINT + hint.encode() for hint in (self.owner, self.among) if hint]
         situations = [Role.SITUATION + situation.encode() for situation in self.situations]
-        return [Role.NAME + self.name.encode(), *self.context, *hints, *situations]
+        return [Role.NAME + self.name.encode(), *self.context[:3], *hints, *situations]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -12,7 +12,7 @@ class Reader(nn.Module):
         super().__init__()
         self.encoder = GraphEncoder(tokens, settings.width, SYMBOLS)
         self.classifier = nn.Sequential(
-            nn.Linear(settings.width, settings.hidden), nn.ReLU(), nn.Linear(settings.hidden, SYMBOLS)
+            nn.Linear(settings.width, 4 * settings.width), nn.ReLU(), nn.Linear(4 * settings.width, SYMBOLS)
         )
 
     def forward(self, graphs: Graphs) -> Tensor:

@@ -70,7 +70,7 @@ class Writer(nn.Module):
         self.words = nn.Embedding(tokens, width, _weight=torch.randn(tokens, width) * 0.1)
         self.roles = nn.Embedding(len(Source) * 2, width, _weight=torch.randn(len(Source) * 2, width) * 0.1)
         self.lstm = nn.LSTMCell(width, hidden)
-        self.query = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, width + 1))
+        self.query = nn.Linear(hidden, width + 1)
 
     def choices(self, rows: np.ndarray) -> Choices:
         rows = rows[:, : int((rows["latest"] >= 0).sum(1).max())]
@@ -143,8 +143,15 @@ class Writer(nn.Module):
             paths = torch.cat((_take(paths, parent), step[..., None]), 2)
             if not step.any():
                 break
-            state = self.advance((_take(state[0], parent), _take(state[1], parent)), _take(choices.keys, step))
             position = choices.end.gather(1, step)
+            # A path that can only end now needs no state.
+            live = (position < choices.latest[:, :1]).flatten().nonzero()[:, 0]
+            menu = live // step.shape[1]
+            before = (menu, parent.flatten()[live])
+            after = self.lstm(choices.keys[menu, step.flatten()[live]], (state[0][before], state[1][before]))
+            blank = state[0].new_zeros(step.numel(), state[0].shape[2])
+            hidden, cell = (blank.index_copy(0, live, part).view(menus, step.shape[1], -1) for part in after)
+            state = hidden, cell
         return paths, totals.masked_fill(totals < _BARRED / 2, -torch.inf)
 
 

@@ -56,17 +56,15 @@ def label(
     usages, names, ratings, paths, rows = [], [], [], [], []
     for start in range(0, len(examples), _BATCH):
         batch = examples[start : start + _BATCH]
-        menus = [menu_for(example.usage, lexicon.load()) for example in batch]
+        menus = [menu_for(example.usage) for example in batch]
         asked = [(e, menu, found) for e, menu in zip(batch, menus, strict=True) if (found := _allowed(menu, e))]
-        questions = [
-            Question(e, {name: menu.quality(path) for name, path in found.items()}) for e, menu, found in asked
-        ]
+        questions = [Question(e, {name: quality for name, (_, quality) in found.items()}) for e, _, found in asked]
         for (example, _, found), rated in zip(asked, teacher.rate(questions), strict=True):
             best = sorted(zip(rated, found, strict=True), reverse=True)[:NAMES]
             usages.append(example.usage)
             names.append([name for _, name in best])
             ratings.append([rating for rating, _ in best] + [0.0] * (NAMES - len(best)))
-            steps = b"".join(bytes(found[name]).ljust(MAX_STEPS, b"\0") for name in names[-1])
+            steps = b"".join(bytes(found[name][0]).ljust(MAX_STEPS, b"\0") for name in names[-1])
             paths.append(steps.ljust(NAMES * MAX_STEPS, b"\0"))
         rows.append(menu_rows([menu for _, menu, _ in asked], vocabulary))
         advance(start + len(batch))
@@ -74,11 +72,11 @@ def label(
     return Lessons(usages, names, np.array(ratings, np.float32), all_paths, np.concatenate(rows))
 
 
-def _allowed(menu: Menu, example: Example) -> dict[str, Path]:
-    found: dict[str, Path] = {}
+def _allowed(menu: Menu, example: Example) -> dict[str, tuple[Path, float]]:
+    found: dict[str, tuple[Path, float]] = {}
     for path in menu.paths():
-        if (name := menu.name(path)) and name.encode() not in example.taken:
-            found.setdefault(name, path)
+        if (allowed := menu.spell(path)) and allowed[0].encode() not in example.taken:
+            found.setdefault(allowed[0], (path, allowed[1]))
             if len(found) == _ASKED:
                 break
     return found

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from model.graphs import HEAD, MODIFIER, Vocabulary, bare
+from model.graphs import HEAD, MAX_WORDS, MODIFIER, Vocabulary, bare
 from model.java.program import Role
 from model.network.gat import Edges
 from model.network.reader import Reader
@@ -105,12 +105,11 @@ def watermark_loss(writer: Writer, reader: Reader, choices: Choices, state: Stat
     table = reader.encoder.embedding.weight.detach()
     words = functional.embedding_bag(tokens, table, mode="sum", per_sample_weights=chosen[rows, step])
 
-    # Each name's node has the role's token, then its words.
-    degrees = written.sum((1, 2)) + 1
-    sources = torch.zeros(count + len(words), dtype=torch.long, device=device)
-    sources[torch.arange(len(words), device=device) + rows + 1] = torch.arange(1, len(words) + 1, device=device)
-    inputs = torch.cat((table[Role.NAME[0], None], words))
-    names = reader.encoder.first(inputs, Edges.grouped(sources, degrees, device)).relu()
+    # Each name's node has the token for its length, then its words.
+    lengths = written.sum((1, 2))
+    inputs = torch.cat((table[lengths.clamp(max=MAX_WORDS)], words))
+    sources = torch.cat((variables, rows)).argsort(stable=True)
+    names = reader.encoder.first(inputs, Edges.grouped(sources, lengths + 1, device)).relu()
 
     # Distinct blank names come first among the nodes of their graphs, and give way to the written ones.
     facts = [[Role.NAME + b"%d" % n, *batch.contexts(row)[0]] for n, row in enumerate(batch.rows.tolist())]

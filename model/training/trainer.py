@@ -69,7 +69,7 @@ class Trainer:
         joint = (progress - _ALONE) / (1 - _ALONE)
         read = losses.read_names(self.reader, batch)
         # Reading every name as a quarter of each symbol would spread them too. A power above 1 makes doubt cost.
-        parts = {"spreading": losses.spreading_loss(read ** (1.1 + 0.4 * progress), batch)}
+        parts = {"spreading": losses.spreading_loss(read ** (1.05 + 0.25 * progress), batch)}
         watermark = parts["spreading"] * _SPREADING_WEIGHT * recipe.spreading
         loss = recipe.alpha * watermark
         if joint >= 0:

@@ -78,7 +78,7 @@ def test_graphs_are_pinned():
     file = analyse(b"class A { void f() { byte[] rawKey = keys.readKey(); use(rawKey); } }")
     graphs = Vocabulary(["key", "raw", "use", "array"]).graphs(map(facts_of, file.variables))
     nodes = np.split(graphs.tokens[graphs.node_sources], graphs.node_degrees.cumsum()[:-1])
-    assert [node.tolist() for node in nodes] == [[78, 134, 132], [75, 130], [84, 130, 142], [99, 130, 133], [97, 139]]
+    assert [node.tolist() for node in nodes] == [[2, 134, 132], [75, 130], [84, 130, 142], [99, 130, 133], [97, 139]]
     assert graphs.variable_sources.tolist() == [0, 1, 2, 3, 4]
 
 

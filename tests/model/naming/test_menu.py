@@ -16,8 +16,8 @@ def allowed(body, name, header="void f()"):
     file = analyse(f"class A {{ {header} {{ {body} }} }}".encode())
     [member] = file.members
     variable = next(variable for variable in file.variables if variable.name == name.encode())
-    menu = menu_for(usage_of(variable, member.functions[0], taken_names(file, member)), lexicon.load())
-    return {menu.name(path) for path in menu.paths()} - {None}
+    menu = menu_for(usage_of(variable, member.functions[0], taken_names(file, member)))
+    return {allowed[0] for path in menu.paths() if (allowed := menu.spell(path))}
 
 
 @pytest.mark.parametrize(
