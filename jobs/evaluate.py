@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
 from jobs.embed.destination import file_errors
 from jobs.embed.source import batches, excluded_by
+from jobs.progress import Progress
 from model.errors import ScannerError
 from registry.trees import Entry, walk
 
@@ -23,10 +22,11 @@ def java_entries(roots: Sequence[Path], exclude: Sequence[str]) -> list[Entry]:
     return list(found.values())
 
 
-def read_batches(entries: Sequence[Entry]) -> Iterator[list[tuple[str, bytes]]]:
-    with tqdm(total=len(entries), desc="Evaluating", unit="file", disable=None, leave=False) as progress:
-        for batch in batches(entries):
-            with file_errors():
-                contents = [(str(entry.path), entry.path.read_bytes()) for entry in batch]
-            yield contents
-            progress.update(len(batch))
+def read_batches(entries: Sequence[Entry], progress: Progress) -> Iterator[list[tuple[str, bytes]]]:
+    done = 0
+    for batch in batches(entries):
+        progress("Evaluating", done, len(entries))
+        with file_errors():
+            contents = [(str(entry.path), entry.path.read_bytes()) for entry in batch]
+        yield contents
+        done += len(batch)

@@ -3,7 +3,7 @@
 import json
 import random
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,19 @@ from typing import Any
 from jobs.git.cache import Cache
 from jobs.git.command import RepositoryError
 from jobs.git.entry import Entry
+from jobs.progress import Progress
 from model.errors import ScannerError
+from model.graphs import Vocabulary
 from model.network.devices import pick_device
 from model.settings import Recipe
 from model.training import lessons
 from model.training.corpus import Example, examples
+from model.training.lessons import Lessons
 from model.training.teacher import CorpusTeacher, Teacher
 from model.training.trainer import Trainer
 
 RECORD = "training.json"
 _UNFINISHED = "unfinished"
-
-
-Progress = Callable[[str, int, int], None]
-"""Takes the stage, how much of it is done, and its total."""
 
 
 def train(entries: Sequence[Entry], out: Path, recipe: Recipe, cache: Cache, device: str, progress: Progress) -> None:
@@ -42,13 +41,9 @@ def train(entries: Sequence[Entry], out: Path, recipe: Recipe, cache: Cache, dev
         raise ScannerError(f"{out} is not empty: choose a new --out")
     else:
         work.mkdir(parents=True, exist_ok=True)
-        corpus = []
-        for done, entry in enumerate(entries):
-            progress("Reading repositories", done, len(entries))
-            record["repositories"][entry.name], found = _read(entry, cache, recipe)
-            corpus.append(found)
+        record["repositories"], corpus = read_corpus(entries, cache, recipe, progress)
         (work / RECORD).write_text(json.dumps(record))
-        _label(corpus, recipe, device, labelled, progress)
+        lessons.save(*label(corpus, recipe, device, progress), labelled)
 
     trainer = Trainer(*lessons.load(labelled), recipe, device)
     recent: dict[str, float] = {}
@@ -62,21 +57,27 @@ def train(entries: Sequence[Entry], out: Path, recipe: Recipe, cache: Cache, dev
     shutil.rmtree(work)
 
 
-def _read(entry: Entry, cache: Cache, recipe: Recipe) -> tuple[str | None, list[Example]]:
-    """The commit of a repository's default branch, and a sample of its variables."""
-    rng = random.Random(recipe.seed)
-    try:
-        with cache.open(entry) as repository:
-            listing = repository.head_listing()
-            listing.files.sort(key=lambda file: file.path)
-            rng.shuffle(listing.files)
-            sources = (source for _, source in repository.sources(listing))
-            return repository.refs.head, examples(sources, recipe.variables, rng)
-    except RepositoryError as error:
-        raise ScannerError(f"cannot read {entry.name}: {error}") from None
+def read_corpus(
+    entries: Sequence[Entry], cache: Cache, recipe: Recipe, progress: Progress
+) -> tuple[dict[str, str | None], list[list[Example]]]:
+    """The commit of each repository's default branch, and a sample of its variables."""
+    commits, corpus = {}, []
+    for done, entry in enumerate(entries):
+        progress("Reading repositories", done, len(entries))
+        rng = random.Random(recipe.seed)
+        try:
+            with cache.open(entry) as repository:
+                listing = repository.head_listing()
+                listing.files.sort(key=lambda file: file.path)
+                rng.shuffle(listing.files)
+                corpus.append(examples((source for _, source in repository.sources(listing)), recipe.variables, rng))
+                commits[entry.name] = repository.refs.head
+        except RepositoryError as error:
+            raise ScannerError(f"cannot read {entry.name}: {error}") from None
+    return commits, corpus
 
 
-def _label(corpus: list[list[Example]], recipe: Recipe, device: str, path: Path, progress: Progress) -> None:
+def label(corpus: list[list[Example]], recipe: Recipe, device: str, progress: Progress) -> tuple[Lessons, Vocabulary]:
     flat = [example for repository in corpus for example in repository]
     if not flat:
         raise ScannerError("the repositories hold no Java variable that can be renamed: list others")
@@ -88,5 +89,5 @@ def _label(corpus: list[list[Example]], recipe: Recipe, device: str, path: Path,
     else:
         teacher = CorpusTeacher(corpus)
     vocabulary = lessons.learn_vocabulary(corpus)
-    labelled = lessons.label(flat, teacher, vocabulary, lambda done: progress("Asking the teacher", done, len(flat)))
-    lessons.save(labelled, vocabulary, path)
+    asked = lessons.label(flat, teacher, vocabulary, lambda done: progress("Asking the teacher", done, len(flat)))
+    return asked, vocabulary

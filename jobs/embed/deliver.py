@@ -9,9 +9,10 @@ from pathlib import Path
 
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.destination import Destination, claim, file_errors, keep_apart
-from jobs.embed.marking import Markable, Progress, Tally, choices, mark
+from jobs.embed.marking import Markable, Tally, choices, mark
 from jobs.embed.source import Source, survey
 from jobs.embed.unmarked import require_unmarked
+from jobs.progress import Progress
 from model.embedder import Embedder
 from model.errors import ScannerError
 from model.reading import Symbols

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.source import Source, batches, excluded_by
+from jobs.progress import Progress
 from model.embedder import Embedder
 from model.errors import ScannerError
 from model.plan import Plan
 from model.reading import Reading, Symbols, Unread
 from registry.trees import Entry
 
-Progress = Callable[[str, int, int], None]
-"""Is told a stage, how much of it is done, and its size."""
 Masks = NDArray[np.uint8]
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from jobs.embed.copies import SpooledCopy
 from jobs.embed.destination import claim, file_errors, keep_apart
-from jobs.embed.marking import REFUSED, Markable, Progress, Tally, mark
+from jobs.embed.marking import REFUSED, Markable, Tally, mark
 from jobs.embed.source import survey
+from jobs.progress import Progress
 from model.embedder import Embedder
 from model.reading import Symbols
 from model.settings import BITS

@@ -6,8 +6,8 @@ accuse the earlier recipient.
 
 from collections.abc import Sequence
 
-from jobs.embed.marking import Progress
 from jobs.embed.source import Source, batches
+from jobs.progress import Progress
 from model.errors import ScannerError
 from model.extractor import Extractor
 from model.reading import Reading

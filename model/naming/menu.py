@@ -65,7 +65,7 @@ class Menu:
         name += "" if edits[0].source is Source.ORDINAL else self.number
         quality = edits[0].quality * 0.96 ** max(0, len(name) - max(_LONG, len(old) + 3))
         if len(edits) > 1:
-            quality *= edits[1].quality * _SECOND_EDIT * self._go_together(*edits, choices[1])
+            quality *= edits[1].quality * _SECOND_EDIT * self._go_together(edits[0], edits[1], choices[1])
         if quality < MIN_QUALITY or name == old or not is_legal(name.encode()):
             return None
         if _CALL.match(name) and not _CALL.match(old) and "#bool" not in self.usage.terms:

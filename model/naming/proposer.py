@@ -32,12 +32,13 @@ class Proposer:
         proposals = {}
         for start in range(0, len(menus), _BATCH):
             batch = menus[start : start + _BATCH]
-            for menu, paths, scores in zip(batch, *self._search(batch), strict=True):
+            for menu, paths, scores in zip(batch, *self.search(batch), strict=True):
                 proposals[menu.usage] = _guarded(menu, paths, scores)
         return proposals
 
     @torch.inference_mode()
-    def _search(self, menus: list[Menu]) -> tuple[list[list[list[int]]], list[list[float]]]:
+    def search(self, menus: list[Menu]) -> tuple[list[list[list[int]]], list[list[float]]]:
+        """For each menu, the paths of one head after another, each head's best first; and their log-probabilities."""
         state = self.network.start(self.vocabulary.graphs(menu.usage.facts() for menu in menus))
         paths, scores = self.network.search(self.network.choices(menu_rows(menus, self.vocabulary)), state, BEAM)
         return paths.tolist(), scores.tolist()

@@ -53,6 +53,7 @@ def command(
     """
     from jobs.embed.destination import file_errors
     from jobs.evaluate import java_entries, read_batches
+    from scanner.stages import stages
 
     entries = java_entries(paths, exclude)
     if sample:
@@ -71,7 +72,8 @@ def command(
         encoder = "none"
     embedder = Embedder(model)
     encode = None if encoder == "none" else load_encoder(encoder or _ENCODER)
-    study = evaluate(embedder, read_batches(entries), parameters, seed, encode)
+    with stages() as progress:
+        study = evaluate(embedder, read_batches(entries, progress), parameters, seed, encode)
     for path, reason in study.unread.items():
         click.echo(printable(f"Warning: {path} was not read: {reason}"), err=True)
     if form == "json":
