@@ -21,3 +21,6 @@ test: lint
 
 demo: install
 	$(BIN)/python examples/demo.py
+
+bench: install
+	$(BIN)/python -m benchmarks.speed $(ARGS)

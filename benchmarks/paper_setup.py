@@ -1,20 +1,15 @@
 """The paper's set-up as a timing baseline: DGL, width 512, whole context graphs, one function at a time.
 
 The weights are untrained, which costs the same time. Where the paper is silent the choice favours the baseline:
-a function's graphs go through the network together, and so do its beams, over a vocabulary a fifth of CodeBERT's.
-Needs the `dgl` extra.
-
-    python -m benchmarks.paper_setup FOLDER
+a function's graphs go through the network together, and so do its beams, by default over a vocabulary a fifth
+of CodeBERT's. Needs the `dgl` extra.
 """
 
 import os
-import sys
-import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
-from pathlib import Path
 from random import Random
 
 import torch
@@ -34,6 +29,7 @@ import dgl
 
 WIDTH = PAPER.width
 VOCABULARY = 10_000
+CODEBERT_VOCABULARY = 50_265
 BEAMS = 5
 STEPS = 3  # two subtokens and the end of the name
 _STATEMENTS = ("_statement", "_declaration", "_parameter", "switch_label", "lambda_expression")
@@ -106,15 +102,15 @@ def _starts(sizes: Iterable[int]) -> Tensor:
 class PaperSetup(nn.Module):
     """Both methods take the text of one function."""
 
-    def __init__(self, parameters: bool = True) -> None:
+    def __init__(self, parameters: bool = True, vocabulary: int = VOCABULARY) -> None:
         super().__init__()
         self.with_parameters = parameters
         self.reader, self.writer = Encoder(), Encoder()
         self.classifier = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, SYMBOLS))
         self.start = nn.Linear(WIDTH // SYMBOLS, WIDTH)
-        self.subtoken = nn.Embedding(VOCABULARY, WIDTH)
+        self.subtoken = nn.Embedding(vocabulary, WIDTH)
         self.lstm = nn.LSTMCell(WIDTH, WIDTH)
-        self.next_subtoken = nn.Linear(WIDTH, VOCABULARY)
+        self.next_subtoken = nn.Linear(WIDTH, vocabulary)
         self.eval()
 
     @torch.inference_mode()
@@ -145,17 +141,17 @@ class PaperSetup(nn.Module):
 
     def _beam_search(self, heads: Tensor) -> Tensor:
         """[variables, beams, steps], the best beam first"""
-        count = len(heads)
+        count, vocabulary = len(heads), self.next_subtoken.out_features
         hidden = self.start(heads).tanh()  # [variables * beams, width], with one beam at first
         cell, last = torch.zeros_like(hidden), torch.zeros(count, dtype=torch.long)
         scores, chosen = torch.zeros(count, 1), torch.zeros(count, 0, dtype=torch.long)
         for _ in range(STEPS):
             hidden, cell = self.lstm(self.subtoken(last), (hidden, cell))
             width = scores.shape[1]
-            totals = scores[:, :, None] + self.next_subtoken(hidden).log_softmax(1).view(count, width, VOCABULARY)
+            totals = scores[:, :, None] + self.next_subtoken(hidden).log_softmax(1).view(count, width, vocabulary)
             scores, best = totals.flatten(1).topk(BEAMS)
-            rows = (best // VOCABULARY + width * torch.arange(count)[:, None]).flatten()
-            last = (best % VOCABULARY).flatten()
+            rows = (best // vocabulary + width * torch.arange(count)[:, None]).flatten()
+            last = (best % vocabulary).flatten()
             hidden, cell, chosen = hidden[rows], cell[rows], torch.cat([chosen[rows], last[:, None]], 1)
         return chosen.view(count, BEAMS, STEPS)
 
@@ -169,27 +165,3 @@ def sample_functions(sources: Iterable[bytes], size: int = 500) -> list[bytes]:
         for member in file.members
     ]
     return Random(0).sample(texts, min(size, len(texts)))
-
-
-def extraction_seconds(functions: Sequence[bytes], parameters: bool = True) -> float:
-    """CPU seconds a function, from source text."""
-    return _seconds(PaperSetup(parameters).extract, functions)
-
-
-def embedding_seconds(functions: Sequence[bytes], parameters: bool = True) -> float:
-    """CPU seconds a function, from source text to source text."""
-    return _seconds(PaperSetup(parameters).embed, functions)
-
-
-def _seconds(step: Callable[[bytes], object], functions: Sequence[bytes]) -> float:
-    step(b"void warmUp() { int first = 0; }")
-    start = time.process_time()
-    for function in functions:
-        step(function)
-    return (time.process_time() - start) / len(functions)
-
-
-if __name__ == "__main__":
-    sample = sample_functions(path.read_bytes() for path in sorted(Path(sys.argv[1]).rglob("*.java")))
-    print(f"extraction: {1000 * extraction_seconds(sample):.2f} ms a function")
-    print(f"embedding: {1000 * embedding_seconds(sample):.2f} ms a function")

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import select
 import signal
 import subprocess
 import tempfile
@@ -31,28 +32,39 @@ class _Sample:
     own_seconds: float
     waited_seconds: float  # of the children that it has waited for
     ignores_children: bool  # then the kernel discards their times
+    resident_bytes: int
 
 
-def measure(command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> Cost:
-    """Nobody waits for Ray's workers, so `getrusage` misses them. They are sampled while they live."""
+def measure(
+    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, max_bytes: float = float("inf")
+) -> Cost:
+    """Nobody waits for Ray's workers, so `getrusage` misses them. They are sampled while they live.
+
+    A process that holds more than `max_bytes` is killed.
+    """
     seen: dict[int, _Sample] = {}
     memory = files = 0
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
         start = time.monotonic()
         process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | dict(environment or {}))
+        ended = os.pidfd_open(process.pid)
         for turn in itertools.count():
             tree = _tree(process.pid)
             for pid in tree:
                 with suppress(OSError):
                     seen[pid] = _sample(pid)
-            if turn % _MEMORY_EVERY == 0:
+                    if seen[pid].resident_bytes > max_bytes:
+                        os.kill(pid, signal.SIGKILL)
+            if len(tree) == 1:  # it shares with nobody, and walking gigabytes of pages would slow it down
+                memory = max(memory, seen[process.pid].resident_bytes)
+            elif turn % _MEMORY_EVERY == 0:
                 usage = list(map(_memory_and_files, tree))
                 memory, files = max(memory, sum(m for m, _ in usage)), max(files, sum(f for _, f in usage))
             # This leaves it unreaped, so that the last sample holds all of its own time.
-            if os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            if select.select([ended], [], [], _SAMPLE_SECONDS)[0]:
                 break
-            time.sleep(_SAMPLE_SECONDS)
         wall = time.monotonic() - start
+        os.close(ended)
         seen[process.pid] = _sample(process.pid)
         output.seek(0)
         return Cost(process.wait(), output.read(), wall, _cpu_seconds(process.pid, seen), memory, files)
@@ -62,7 +74,8 @@ def _sample(pid: int) -> _Sample:
     fields = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
     user, system, child_user, child_system = (int(field) / os.sysconf("SC_CLK_TCK") for field in fields[11:15])
     ignored = bool(int(fields[30]) >> (signal.SIGCHLD - 1) & 1)
-    return _Sample(int(fields[1]), user + system, child_user + child_system, ignored)
+    resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+    return _Sample(int(fields[1]), user + system, child_user + child_system, ignored, resident)
 
 
 def _cpu_seconds(root: int, seen: Mapping[int, _Sample]) -> float:

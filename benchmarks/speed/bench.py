@@ -1,0 +1,139 @@
+"""What the sections share: the inputs on disk, a registry of 100 marks, and measurements that several need."""
+
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import click
+from tree_sitter import Parser
+
+from benchmarks import scale
+from benchmarks.process_tree import Cost, measure
+from benchmarks.scale import LIBRARY, SCANNER, Source, make_repository
+from benchmarks.speed.inputs import megabytes, read_sources, take, write_folder
+from model.java.grammar import JAVA
+
+
+@dataclass(eq=False)
+class Sample:
+    """The same files in memory, in a folder and in a git repository."""
+
+    sources: list[Source]
+    place: Path
+
+    def __str__(self) -> str:
+        return f"{megabytes(self.sources):.3g} MB"
+
+    @cached_property
+    def folder(self) -> Path:
+        return write_folder(self.place, self.sources)
+
+    @cached_property
+    def repository(self) -> Path:
+        return make_repository(self.place.with_suffix(".git"), self.sources)
+
+
+@dataclass
+class Bench:
+    folder: Path
+    inputs: Sequence[Path]
+    registered: Sequence[Path]
+    runs: int
+    scale: float  # of every size, where 1 is the size that the targets are set for
+    peer_bytes: float
+    _scans: dict[object, Cost] = field(default_factory=dict)
+    _parses: dict[Sample, float] = field(default_factory=dict)
+
+    def scaled(self, size: int) -> int:
+        return max(round(size * self.scale), 1)
+
+    def sample(self, sources: list[Source]) -> Sample:
+        if not sources:
+            raise click.ClickException("the inputs hold too little Java: name more, or lower --scale")
+        return Sample(sources, self.new_folder() / "java")
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    @cached_property
+    def large(self) -> Sample:
+        return self.sample(take(read_sources(self.inputs), self.scaled(200_000_000)))
+
+    @cached_property
+    def tenth(self) -> Sample:
+        return self.share(0.1)
+
+    def share(self, fraction: float) -> Sample:
+        """Random files of the large input."""
+        sources = self.large.sources
+        return self.sample(sorted(take(Random(0).sample(sources, len(sources)), megabytes(sources) * 1e6 * fraction)))
+
+    @cached_property
+    def work(self) -> Sample:
+        """What is marked: neighbouring files, as in a real library."""
+        return self.sample(take(read_sources(self.inputs), self.scaled(100_000), lambda text: text.count(b"\n")))
+
+    @cached_property
+    def small(self) -> Sample:
+        return self.sample(take(reversed(self.tenth.sources), 100_000))
+
+    @cached_property
+    def registry(self) -> Path:
+        """The sample library, marked for 100 recipients."""
+        scale.Bench(self.folder).register_marks()
+        return self.folder / "registry.db"
+
+    @cached_property
+    def library(self) -> Sample:
+        return self.sample(list(read_sources([LIBRARY])))
+
+    def medians(self, run: Callable[[], Cost]) -> Cost:
+        costs = [run() for _ in range(self.runs)]
+        measures = ("wall_seconds", "cpu_seconds", "peak_bytes")
+        return replace(costs[-1], **{name: median(getattr(cost, name) for cost in costs) for name in measures})
+
+    def scan(self, sample: Sample, workers: int | None = None, registry: Path | None = None) -> Cost:
+        """First scans, each with an empty cache and its own copy of the registry."""
+        key = sample, workers, registry
+        if key not in self._scans:
+            self._scans[key] = self.medians(lambda: self._scan_once(sample, workers, registry or self.registry))
+        return self._scans[key]
+
+    def parse_seconds(self, sample: Sample) -> float:
+        """The CPU time of tree-sitter alone, on bytes that are in memory."""
+        if sample not in self._parses:
+            self._parses[sample] = median(_parse_seconds(sample.sources) for _ in range(self.runs))
+        return self._parses[sample]
+
+    def _scan_once(self, sample: Sample, workers: int | None, registry: Path) -> Cost:
+        folder = self.new_folder()
+        (folder / "list.txt").write_text(f"{sample.repository}\n")
+        places = ["--db", shutil.copy(registry, folder), "--cache-dir", folder / "cache"]
+        options = ["--device", "cpu", *(["--workers", str(workers)] if workers else [])]
+        cost = scanner("run", "--repos", folder / "list.txt", *places, *options, accept=(0, 1, 3))
+        if not re.search(rf"; {len(sample.sources):,} newly parsed", cost.output):
+            raise click.ClickException(f"the scan did not parse all {len(sample.sources):,} files:\n{cost.output}")
+        shutil.rmtree(folder)
+        return cost
+
+
+def scanner(*arguments: str | Path, accept: Collection[int] = (0,)) -> Cost:
+    cost = measure([SCANNER, *arguments])
+    if cost.returncode not in accept:
+        raise click.ClickException(f"`scanner {arguments[0]}` exited {cost.returncode}:\n{cost.output[-2000:]}")
+    return cost
+
+
+def _parse_seconds(sources: Sequence[Source]) -> float:
+    parser = Parser(JAVA)
+    start = time.process_time()
+    for _, content in sources:
+        parser.parse(content)
+    return time.process_time() - start

@@ -1,0 +1,80 @@
+"""Our CPU time for a function against that of the paper's set-up: the same texts and variables, on one thread."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib.util import find_spec
+from operator import truediv
+from statistics import median
+
+import numpy as np
+
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.figures import Figure
+from model.embedder import Embedder
+from model.plan import Plan
+from model.settings import SYMBOLS
+
+Step = Callable[[Sequence[bytes]], object]
+
+_FUNCTIONS = 300
+_WARM_UP = [b"void warmUp() { int first = 0; }"]
+
+
+def against_the_paper(bench: Bench) -> Iterator[Figure]:
+    if not find_spec("dgl"):
+        yield Figure("The paper's set-up", None, "it needs the `bench` extra")
+        return
+    from benchmarks.paper_setup import CODEBERT_VOCABULARY, VOCABULARY, PaperSetup, sample_functions
+
+    # No function is met twice, so that no cache of ours can have its answer.
+    count = 2 * bench.runs
+    functions = sample_functions((content for _, content in bench.tenth.sources), count * _FUNCTIONS)
+    for parameters in (False, True):
+        embedder = Embedder(device="cpu")
+        usual, codebert = PaperSetup(parameters), PaperSetup(parameters, CODEBERT_VOCABULARY)
+        samples = [functions[number::count] for number in range(parameters, count, 2)]
+        label = "with parameters" if parameters else "locals"
+        ours = partial(_extract, embedder, parameters)
+        yield from _compare(f"Extraction, {label}", samples, ours, {"paper": usual.extract}, 20)
+        ours = partial(_embed, embedder, parameters)
+        theirs = {f"paper, {VOCABULARY:,} words": usual.embed, f"paper, {CODEBERT_VOCABULARY:,} words": codebert.embed}
+        yield from _compare(f"Embedding, {label}", samples, ours, theirs, 10)
+
+
+def _compare(
+    name: str, samples: list[list[bytes]], ours: Step, theirs: dict[str, Callable[[bytes], object]], least: int
+) -> Iterator[Figure]:
+    steps = {"ours": ours} | {who: partial(_one_by_one, step) for who, step in theirs.items()}
+    times = defaultdict(list)
+    for who, step in steps.items():
+        step(_WARM_UP)
+        for sample in samples:
+            start = time.process_time()
+            step(sample)
+            times[who].append(1000 * (time.process_time() - start) / len(sample))
+        yield Figure(f"{name}: {who}", median(times[who]), "ms")
+    for who in theirs:
+        yield Figure(f"{name}: {who} / ours", median(map(truediv, times[who], times["ours"])), least=least)
+
+
+def _one_by_one(step: Callable[[bytes], object], functions: Sequence[bytes]) -> None:
+    for function in functions:
+        step(function)
+
+
+def _in_classes(functions: Sequence[bytes]) -> list[bytes]:
+    return [b"class A {%s}" % function for function in functions]
+
+
+def _extract(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:
+    embedder.extractor.read(_in_classes(functions), parameters)
+
+
+def _embed(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:
+    """All that a delivery does, so it also makes every palette and reads the result back."""
+    planned = embedder.plan(_in_classes(functions), parameters)
+    plans = [plan for plan in planned if isinstance(plan, Plan) and any(plan.palettes)]
+    symbols = [plan.nearest(np.arange(len(plan.palettes), dtype=np.uint8) % SYMBOLS) for plan in plans]
+    embedder.write(plans, symbols, parameters)

@@ -1,0 +1,100 @@
+"""`scanner run` as a whole process: against the bare parse, with more workers, and with a large registry."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.process_tree import Cost
+from benchmarks.scale import Source
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.figures import Figure
+from benchmarks.speed.inputs import read_sources
+from jobs.scan.session import usable_cores
+from model.extractor import Extractor
+from model.reading import Reading
+from model.settings import SYMBOLS
+from model.weights import EXTRACTOR, Weights
+from registry.database import open_registry
+from registry.deliveries import Copy, Edition, Marking, record_deliveries
+from registry.keys import new_key
+from registry.match.releases import register
+
+_WORKS = 10
+_FILES_AT_ONCE = 50
+
+
+def against_the_parse(bench: Bench) -> Iterator[Figure]:
+    for sample in (bench.large, bench.tenth):
+        large = sample is bench.large
+        parse, scan = bench.parse_seconds(sample), bench.scan(sample)
+        yield Figure(f"{sample}: bare parse, CPU", parse, "s")
+        yield Figure(f"{sample}: scan, wall", scan.wall_seconds, "s")
+        yield Figure(f"{sample}: scan, CPU", scan.cpu_seconds, "s")
+        yield Figure(f"{sample}: scan / bare parse, CPU", scan.cpu_seconds / parse, most=4 if large else None)
+        yield Figure(f"{sample}: scan, peak memory", scan.peak_bytes / 1e9, "GB", most=2)
+    yield Figure("One small repository: scan, wall", bench.scan(bench.small).wall_seconds, "s", most=10)
+
+
+def workers(bench: Bench) -> Iterator[Figure]:
+    """Start-up is what the same command takes for one small repository."""
+    name = "Two workers / one, speed without start-up"
+    if usable_cores() < 2:
+        yield Figure(name, None, "it needs two cores", least=1.7)
+        return
+    seconds = []
+    for label, count in (("one worker", 1), ("two workers", None if usable_cores() == 2 else 2)):
+        whole = bench.scan(bench.large, count).wall_seconds
+        seconds.append(whole - bench.scan(bench.small).wall_seconds)
+        yield Figure(f"{bench.large}: scan with {label}, wall", whole, "s")
+    yield Figure(name, seconds[0] / seconds[1], least=1.7)
+
+
+def large_registry(bench: Bench) -> Iterator[Figure]:
+    """The registered files are left out of the scan. What resembles them is still found, and recorded."""
+    extractor = Extractor(Weights.load(None, EXTRACTOR), "cpu")
+    candidates = read_sources(bench.registered) if bench.registered else bench.large.sources
+    files = list(_read_until(bench.scaled(100_000), candidates, extractor))
+    path = bench.new_folder() / "large.db"
+    marks = _register(path, files, bench.scaled(10_000 // _WORKS), extractor.weights)
+    registered = {content for (_, content), _ in files}
+    rest = [source for source in bench.large.sources if source[1] not in registered]
+    sample = bench.large if len(rest) == len(bench.large.sources) else bench.sample(rest)
+
+    usual, crowded = bench.scan(sample), bench.scan(sample, registry=path)
+    label = f"{marks:,} marks and {sum(len(reading.functions) for _, reading in files):,} functions"
+    yield Figure(f"{sample}: scan with 100 marks, wall", usual.wall_seconds, "s")
+    yield Figure(f"{sample}: scan with {label}, wall", crowded.wall_seconds, "s")
+    yield Figure("Large registry: peak memory", crowded.peak_bytes / 1e9, "GB")
+    yield Figure("Large registry: findings", _findings(crowded))
+    yield Figure("Large registry / 100 marks, wall", crowded.wall_seconds / usual.wall_seconds, most=2)
+
+
+def _read_until(functions: int, sources: Iterable[Source], extractor: Extractor) -> Iterator[tuple[Source, Reading]]:
+    waiting = iter(sources)
+    while batch := list(islice(waiting, _FILES_AT_ONCE)):
+        for source, reading in zip(batch, extractor.read(content for _, content in batch), strict=True):
+            if isinstance(reading, Reading):
+                yield source, reading
+                functions -= len(reading.functions)
+                if functions <= 0:
+                    return
+
+
+def _register(path: Path, files: list[tuple[Source, Reading]], recipients: int, weights: Weights) -> int:
+    """No copy is written, and every carrier is given a full palette. Returns the number of marks."""
+    full = np.uint8(2**SYMBOLS - 1)
+    with open_registry(path, create=True) as registry:
+        for work in range(_WORKS):
+            part = files[work * len(files) // _WORKS : (work + 1) * len(files) // _WORKS]
+            data = register([(name, reading, reading.variables["tested"] * full) for (name, _), reading in part])
+            copies = [Copy(f"customer-{number}", new_key(), "", "", 0) for number in range(recipients)]
+            marking = Marking("Example", f"work-{work}", weights, False)
+            record_deliveries(registry, marking, Edition("1", "", data), copies, "")
+    return _WORKS * recipients
+
+
+def _findings(scan: Cost) -> int:
+    return int(re.findall(r"([\d,]+) open finding", scan.output)[0].replace(",", ""))

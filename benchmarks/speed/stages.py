@@ -1,0 +1,84 @@
+"""Where a scan's CPU time goes. The steps of a scan run once more, one after another in this process."""
+
+import resource
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import cast
+
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.figures import Figure
+from jobs.git.cache import Cache
+from jobs.git.entry import Entry
+from jobs.git.repository import batches
+from jobs.scan.job import detectors_of
+from jobs.scan.store import Store
+from model.extractor import Extractor
+from model.java.program import JavaFile
+from model.reading import Reading, Unread, analyse_all, prepare
+from registry.catalogue import load_catalogue
+from registry.database import open_registry
+from registry.match.types import ScannedFile
+
+_GIT, _PARSE, _WALK, _PREPARE = "git", "parsing", "scopes and anchors", "fingerprints and graphs"
+_NETWORK, _STORE, _MATCH = "the network", "storing", "matching"
+
+
+class _Clock:
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        start = _cpu_seconds()
+        yield
+        self.seconds[name] += _cpu_seconds() - start
+
+    def analysed(self, sources: Sequence[bytes]) -> Iterator[JavaFile | Unread]:
+        files = analyse_all(sources, parameters=False)
+        for _ in sources:
+            with self.stage(_WALK):
+                file = next(files)
+            yield file
+
+
+def by_stage(bench: Bench) -> Iterator[Figure]:
+    seconds = _run(bench)
+    parse, whole = bench.parse_seconds(bench.large), bench.scan(bench.large).cpu_seconds
+    seconds |= {_PARSE: parse, _WALK: seconds[_WALK] - parse, _PREPARE: seconds[_PREPARE] - seconds[_WALK]}
+    seconds["start-up"] = bench.scan(bench.small).cpu_seconds
+    for name in ("start-up", _GIT, _PARSE, _WALK, _PREPARE, _NETWORK, _STORE, _MATCH):
+        yield Figure(f"{bench.large}: {name}, CPU", seconds[name], "s")
+    yield Figure(f"{bench.large}: the rest, CPU", whole - sum(seconds.values()), "s")
+
+
+def _run(bench: Bench) -> dict[str, float]:
+    with open_registry(bench.registry) as registry:
+        [detector], _ = detectors_of(load_catalogue(registry))
+    recipe, folder, clock = detector.recipe, bench.new_folder(), _Clock()
+    extractor = Extractor(recipe.weights, "cpu")
+    outcomes: dict[str, Reading | Unread] = {}
+    entry = Entry.of_path(bench.large.repository)
+    with Cache(folder).open(entry) as repository, closing(Store(folder / "readings.sqlite")) as store:
+        with clock.stage(_GIT):
+            listing = repository.listing()
+        for blobs in batches(listing.sizes, listing.sizes):
+            with clock.stage(_GIT):
+                sources = cast(list[bytes], repository.read(blobs))
+            with clock.stage(_PREPARE):
+                prepared = prepare(clock.analysed(sources), recipe.weights.vocabulary)
+            with clock.stage(_NETWORK):
+                new = dict(zip(blobs, prepared.finish(extractor.symbols(prepared.graphs)), strict=True))
+            with clock.stage(_STORE):
+                store.put(recipe, new)
+            outcomes |= new
+    with clock.stage(_MATCH):
+        read = ((file.path, outcomes[file.blob]) for file in listing.files)
+        detector.match([ScannedFile(path, outcome) for path, outcome in read if isinstance(outcome, Reading)])
+    return clock.seconds
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
