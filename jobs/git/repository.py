@@ -60,7 +60,7 @@ class Repository:
     @property
     def empty(self) -> bool:
         """It has no commit, and nothing on disk that is or may hide Java."""
-        return not self.refs.ids and not (self.folder and (self.folder.found or self.folder.unread))
+        return not self.refs.ids and not ((disk := self.folder) and (disk.found or disk.unread or disk.skipped))
 
     def listing(self) -> Listing:
         """The Java files at every branch's tip, in history if that was asked for, and uncommitted on disk."""
