@@ -4,6 +4,7 @@ Whether a variable is a carrier must not change when it or a neighbour is given 
 """
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -38,20 +39,20 @@ def freeze_variables(source: Source, walk: Walk, member: Node, variables: list[V
             variable.frozen = Frozen.DOUBT
 
 
+def _leading_comments(text: bytes, node: Node) -> Iterator[Node]:
+    """The comments before a member, back to its Javadoc. Line comments may be `///` documentation."""
+    while (before := node.prev_named_sibling) and before.type in g.COMMENTS:
+        yield (node := before)
+        if text.startswith(b"/**", node.start_byte):
+            return
+
+
 def javadoc(node: Node) -> Node | None:
-    """The documentation comment before a member."""
+    """The block comment nearest before a member, which is usually its documentation."""
     before = node.prev_named_sibling
     while before and before.type == "line_comment":
         before = before.prev_named_sibling
     return before if before and before.type == "block_comment" else None
-
-
-def _markdown_doc(text: bytes, node: Node) -> bytes:
-    """The line comments before a member, which may be `///` documentation."""
-    first = node
-    while (before := first.prev_named_sibling) and before.type == "line_comment":
-        first = before
-    return text[first.start_byte : node.start_byte]
 
 
 def freeze_parameters(text: bytes, member: Member, function: Function, argument_names: set[bytes]) -> None:
@@ -65,18 +66,19 @@ def freeze_parameters(text: bytes, member: Member, function: Function, argument_
         for variable in parameters.values():
             variable.frozen = Frozen.BOUND
         return
-    prose = _markdown_doc(text, node)
-    if doc := javadoc(node):
-        references, rest = comments.documented(text[doc.start_byte : doc.end_byte])
-        prose += rest
+    prose = []
+    for doc in _leading_comments(text, node):
+        words = text[doc.start_byte : doc.end_byte]
+        references, rest = comments.documented(words) if doc.type == "block_comment" else ([], words)
+        prose.append(rest)
         for name, offset in references:
             if name in parameters:
                 parameters[name].offsets.append(doc.start_byte + offset)
-    for name in (comments.named(prose, set(parameters)) | argument_names) & parameters.keys():
+    for name in (comments.named(b"\n".join(prose), set(parameters)) | argument_names) & parameters.keys():
         parameters[name].frozen = Frozen.COMMENTED
 
 
 def commented_names(text: bytes, member: Member) -> set[bytes]:
     """The names that a comment in or before the member uses, which a variable would be frozen for taking."""
-    start = (javadoc(member.node) or member.node).start_byte
-    return comments.named(_markdown_doc(text, member.node) + lexical.comments(text[start : member.node.end_byte]))
+    start = min(node.start_byte for node in (member.node, *_leading_comments(text, member.node)))
+    return comments.named(lexical.comments(text[start : member.node.end_byte]))

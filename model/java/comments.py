@@ -1,19 +1,20 @@
 """Which variables a comment names. A rename must leave every comment true."""
 
 import re
+from functools import lru_cache
 
 # A plain English word stays true as prose whatever the variable is called. These forms are code.
 _WORD = re.compile(rb"(?<![\w$])(?<!\w[.'])[a-z][\w$]*+")
 _CODE_BEFORE = re.compile(rb"""(?:@code |@param\s+|<code>|<tt>|[`'"\[]|\w\(|[=<>+] ?)\Z""")
 _CODE_AFTER = re.compile(rb"\.[a-z]\w|[\[(`;]|\+\+|--(?!\w)| ?(?:[=+]|[!<>]=|[<>] )")
 _LATIN = re.compile(rb"[ei]\.[ge]\b")
-_PROSE_WORD = re.compile(rb"[a-z]*[aeiouy][a-z]*")
+_PROSE_WORD = re.compile(rb"(?>[a-z]*?[aeiouy])[a-z]*")
 _SHORT_ENGLISH = frozenset(
     b"a add age all an and any api app are as at bad be big bit box by can day do dot end far few fix for gap "
     b"get has hex hit id if in is it job key lag log low map max min new no not now of off ok old on one or "
     b"out own pad put raw red row run set sql sum tab tag ten the to top two up uri url use way xml zip".split()
 )
-_DOCUMENTED = re.compile(rb"(?:@param[\s*]+|\{@code\s+(?=\w+\s*\})|<code>(?=\w+</code>))(\w+)")
+_DOCUMENTED = re.compile(rb"(?:@param[\s*]+|\{@code\s+(?=\w+\s*\})|<code>(?=\w+</code>))([\w$\x80-\xff]+)")
 _ARGUMENT_NAME = re.compile(rb"/\*\s*(\w+)\s*(?:\.\.\.)?=\s*\*/")
 
 
@@ -43,6 +44,7 @@ def documented(javadoc: bytes) -> tuple[list[tuple[bytes, int]], bytes]:
     return [(match[1], match.start(1)) for match in _DOCUMENTED.finditer(javadoc)], _DOCUMENTED.sub(b" ", javadoc)
 
 
+@lru_cache(maxsize=1)  # each member of a file asks
 def argument_names(text: bytes) -> set[bytes]:
     """The parameters that calls name as `/* width= */`, which Error Prone checks."""
     return set(_ARGUMENT_NAME.findall(text))

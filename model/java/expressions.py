@@ -5,7 +5,7 @@ from tree_sitter import Node
 from model.java import grammar as g
 from model.java import lexical, origins
 from model.java.grammar import child, optional_child
-from model.java.patterns import visit_where
+from model.java.patterns import enter_bindings, visit_where
 from model.java.program import LOCAL, Frozen, Role, Variable
 from model.java.walk import VISIT, Walk, visit_children, visit_opaque, visits
 
@@ -149,16 +149,29 @@ def _array_creation(walk: Walk, node: Node) -> None:
 def _binary(walk: Walk, node: Node) -> None:
     left, right, sign = child(node, g.LEFT), child(node, g.RIGHT), child(node, g.OPERATOR)
     operator = walk.text[sign.start_byte : sign.end_byte]
-    VISIT[left.kind_id](walk, left)
-    if operator == b"&&":
-        walk.tokens.append(b";if")  # as in nested conditions
-        visit_where(walk, right, left, True)
-    elif operator == b"||":
-        walk.tokens.append(operator)
-        visit_where(walk, right, left, False)
+    if operator in (b"&&", b"||"):
+        _conditions(walk, left, right, operator)
     else:
+        VISIT[left.kind_id](walk, left)
         walk.tokens.append(operator)
         VISIT[right.kind_id](walk, right)
+
+
+def _conditions(walk: Walk, left: Node, right: Node, operator: bytes) -> None:
+    """Visit a whole chain of `&&` or of `||`, so that each operand's patterns enter scope once."""
+    later = [right]
+    while left.kind_id == g.BINARY and walk.spelling(child(left, g.OPERATOR)) == operator:
+        later.append(child(left, g.RIGHT))
+        left = child(left, g.LEFT)
+    mark, both = len(walk.hidden), operator == b"&&"
+    VISIT[left.kind_id](walk, left)
+    for right in reversed(later):
+        walk.tokens.append(b";if" if both else operator)  # as in nested conditions
+        if walk.bindings:
+            enter_bindings(walk, left, both)
+        VISIT[right.kind_id](walk, right)
+        left = right
+    walk.leave(mark)
 
 
 @visits("unary_expression")
@@ -228,7 +241,7 @@ def _visit_silently(walk: Walk, node: Node) -> None:
     mark = len(walk.tokens)
     VISIT[node.kind_id](walk, node)
     del walk.tokens[mark:]
-    for variable in walk.scope.values():
+    for variable in filter(None, map(walk.scope.get, lexical.names(walk.spelling(node)))):
         while variable.depth == walk.depth and variable.positions and variable.positions[-1] >= mark:
             variable.positions.pop()
 

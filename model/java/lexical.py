@@ -23,6 +23,13 @@ def names(text: bytes) -> list[bytes]:
     return _NAME.findall(_PROSE.sub(b" ", text))
 
 
+def masked(text: bytes) -> bytes:
+    """The text with no slash in its text blocks, where the grammar would let one start a comment."""
+    if b'"""' not in text:
+        return text
+    return _PROSE.sub(lambda match: match[0].replace(b"/", b"_") if match[0].startswith(b'"""') else match[0], text)
+
+
 def stable(literal: bytes) -> bytes:
     """The start of a string or character literal, less what re-encoding or re-indenting would change."""
     return literal.translate(None, _UNSTABLE)[:48]

@@ -20,10 +20,12 @@ def _instanceof(walk: Walk, node: Node) -> None:
     left = child(node, g.LEFT)
     VISIT[left.kind_id](walk, left)
     walk.tokens.append(b"instanceof")
+    first = len(walk.bindings)
     if pattern := optional_child(node, g.PATTERN):
         _record_pattern(walk, pattern)
     else:
         _bind(walk, child(node, g.RIGHT), optional_child(node, g.NAME))
+    walk.matches[node.id] = walk.bindings[first:]
 
 
 @visits("type_pattern", "record_pattern_component")
@@ -66,16 +68,13 @@ def enter_bindings(walk: Walk, condition: Node, outcome: bool) -> None:
     """Bring into scope the variables that are certainly matched when `condition` has this outcome."""
     if walk.bindings[-1].offsets[0] < condition.start_byte:
         return
-    for start, end in _matched(condition, outcome):
-        for variable in reversed(walk.bindings):
-            if variable.offsets[0] < start:
-                break
-            if variable.offsets[0] < end:
-                walk.enter(variable)
+    for test in _matched(condition, outcome):
+        for variable in walk.matches.get(test.id, ()):
+            walk.enter(variable)
 
 
-def _matched(condition: Node, outcome: bool) -> Iterator[tuple[int, int]]:
-    """The byte ranges of the patterns that have matched."""
+def _matched(condition: Node, outcome: bool) -> Iterator[Node]:
+    """The `instanceof` tests that have matched."""
     pending = [(condition, outcome)]
     while pending:
         node, outcome = pending.pop()
@@ -86,7 +85,7 @@ def _matched(condition: Node, outcome: bool) -> Iterator[tuple[int, int]]:
         elif node.kind_id == g.BINARY and child(node, g.OPERATOR).type == ("&&" if outcome else "||"):
             pending += (child(node, g.LEFT), outcome), (child(node, g.RIGHT), outcome)
         elif node.type == "instanceof_expression" and outcome:
-            yield child(node, g.LEFT).end_byte, node.end_byte
+            yield node
 
 
 def guards_rest_of_block(statement: Node) -> bool:
@@ -94,5 +93,5 @@ def guards_rest_of_block(statement: Node) -> bool:
     last = child(statement, g.CONSEQUENCE)
     while last.type == "block" and (inner := g.parts(last)):
         last = inner[-1]
-    parent = statement.parent
-    return last.type in _JUMPS and parent is not None and parent.type in ("block", "constructor_body")
+    parent = statement.parent if last.type in _JUMPS else None  # finding a parent costs the tree's depth
+    return parent is not None and parent.type in ("block", "constructor_body")

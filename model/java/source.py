@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tree_sitter import Node, Parser
 
 from model.errors import ScannerError
+from model.java import lexical
 from model.java.grammar import JAVA
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -27,7 +28,7 @@ class UnreadableError(ScannerError):
 class Source:
     text: bytes  # what offsets count in: the file itself, or its UTF-8 form if it is UTF-16
     codec: str | None  # set for UTF-16
-    root: Node
+    root: Node  # of a masked copy, so read literals from `text`
     doubt: str | None  # why nothing in the file may be renamed
 
     def encode(self, text: bytes) -> bytes:
@@ -55,7 +56,7 @@ def parse(raw: bytes) -> Source:
     if b"\0" in text and text.count(b"\0") * 50 > len(text):
         raise UnreadableError("binary, or UTF-16 with no byte order mark")
     lines, bare_crs = _BARE_CR.subn(b"\n", text) if b"\r" in text else (text, 0)
-    root = Parser(JAVA).parse(lines).root_node
+    root = Parser(JAVA).parse(lexical.masked(lines)).root_node
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))
 
 

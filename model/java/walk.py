@@ -12,6 +12,8 @@ from model.java import lexical
 from model.java.grammar import IDENTIFIER, kind
 from model.java.program import LOCAL, Frozen, Function, Variable
 
+_NO_PROSE = bytes.maketrans(b"\"'/", b"   ")
+
 
 class Walk:
     __slots__ = (
@@ -20,6 +22,7 @@ class Walk:
         "functions",
         "hidden",
         "lambdas",
+        "matches",
         "misread",
         "scope",
         "text",
@@ -38,6 +41,7 @@ class Walk:
         self.depth = 0  # lambdas and class bodies around the current node
         self.lambdas = 0  # lambdas and method references passed so far
         self.bindings: list[Variable] = []  # pattern variables
+        self.matches: dict[int, list[Variable]] = {}  # the same, by the id of their `instanceof` node
         self.unbound: set[bytes] = set()  # names that resolved to no variable
         self.misread = False
 
@@ -106,7 +110,13 @@ def visits(*node_types: str) -> Callable[[Visitor], Visitor]:
     return register
 
 
-@visits("annotation", "marker_annotation", "type_arguments", "template_expression")
+@visits("annotation", "marker_annotation", "type_arguments")
 def visit_opaque(walk: Walk, node: Node) -> None:
     """Nothing in the node is taken for a use, so any variable that it spells keeps its name."""
-    walk.mention(lexical.names(walk.spelling(node).replace(b'"', b" ")))
+    walk.mention(lexical.names(walk.spelling(node)))
+
+
+@visits("template_expression")
+def _template(walk: Walk, node: Node) -> None:
+    """A string template has code between its quotes."""
+    walk.mention(lexical.names(walk.spelling(node).translate(_NO_PROSE)))

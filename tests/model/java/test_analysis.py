@@ -1,5 +1,6 @@
 import codecs
 import random
+import time
 
 import pytest
 
@@ -29,6 +30,9 @@ def frozen(file):
         ("@Nullable Object x;", Frozen.ANNOTATED),
         ("final int x = 1; switch (k) { case x: }", Frozen.AMBIGUOUS),
         ("final int x = 1; @Size(x) int Y;", Frozen.AMBIGUOUS),
+        ('final int x = 1; new @Link("http://" + x) B();', Frozen.AMBIGUOUS),
+        ('int x = 1; switch (k) { case "x": }', None),
+        (r'int x = 1; g(STR."http://\{x}");', Frozen.AMBIGUOUS),
         ("int x = 1; return (x.length) - 1;", Frozen.AMBIGUOUS),
         ("int x = 1; return x.this;", Frozen.AMBIGUOUS),
         ("int x = 1; return x.super.g();", Frozen.AMBIGUOUS),
@@ -68,6 +72,8 @@ def test_why_the_first_variable_is_frozen(body, reason):
         "try { g(x); } catch (final E | F @) { g(@); } g(x);",
         "switch (k) { case 1: g(x); int @; case 2: @ = 1; } g(x);",
         "g(@ -> @.x, x);",
+        'int @ = 1; g("""\n{"from": "/**"}""", @, """\n{"to": "**/x"}""", @);',
+        'int @ = 1; g("""\n<a href="//x">""", @);',
         "int y = x, @ = y, z = @; return @ /* . */ .x(@[@]);",
     ],
 )
@@ -110,6 +116,25 @@ def test_parameters_are_carriers_only_where_nothing_binds_them():
     file = analyse(text, parameters=True)
     assert [variable.name for variable in file.variables if variable.carrier] == [b"e"]
     assert b"/** @param n is {@code n} */ void h(int n," in splice(file, [(file.variables[4], b"n")])
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "/** @param # the size */ // note\n /* package */ void f(int #) {}",
+        "/** @param # one\n @param size$b another */ void f(int #, int size$b) {}",
+    ],
+)
+def test_a_parameter_is_renamed_with_its_own_javadoc(member):
+    text = f"class A {{ {member} }}".encode()
+    file = analyse(text.replace(b"#", b"size"), parameters=True)
+    assert file.variables[0].carrier
+    assert splice(file, [(file.variables[0], b"fresh")]) == text.replace(b"#", b"fresh")
+
+
+def test_markdown_documentation_is_found_behind_another_comment():
+    file = analyse(b"class A { /// @param size in bytes\n /* package */ void f(int size) {} }", parameters=True)
+    assert frozen(file) == [("size", Frozen.COMMENTED)]
 
 
 @pytest.mark.parametrize(
@@ -188,6 +213,13 @@ def test_long_and_deep_code_is_read():
     assert method("String s = " + " + ".join(['"a"'] * 3000) + ";").variables[0].carrier
     assert method("{" * 2000 + "int x;" + "}" * 2000).variables[0].carrier
     assert method("if (a) g(); else " * 9000 + "{ int x; }").variables[0].carrier
+
+
+def test_a_long_chain_of_patterns_takes_linear_time():
+    start = time.process_time()
+    file = method("if (" + " && ".join(f"v{n} instanceof B v{n + 1}" for n in range(4000)) + ") g();")
+    assert time.process_time() - start < 3  # it takes a twentieth of that; a walk per operand takes minutes
+    assert all(variable.carrier and len(variable.offsets) == 2 for variable in file.variables[:-1])
 
 
 @pytest.mark.parametrize(
