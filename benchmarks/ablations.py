@@ -30,7 +30,7 @@ from model.words import split
 from scanner.repo_list import read_list
 from scanner.stages import stages
 
-ALPHAS = (0.0, 0.2, 0.6, 0.9, 1.0)
+ALPHAS = (0.05, 0.3, 0.6, 0.9, 1.0)
 FILES = 300
 VARIABLES = 1500
 
@@ -44,7 +44,8 @@ def with_read_back(embedder: Embedder, sources: list[bytes]) -> float:
     carriers = np.array([variable.carrier for plan in plans for variable in plan.file.variables], bool)
     scores = []
     for symbol in range(SYMBOLS):
-        read = np.concatenate([plan.nearest(np.full(len(plan.palettes), symbol)) for plan in plans])
+        marked = embedder.write(plans, [plan.nearest(np.full(len(plan.palettes), symbol)) for plan in plans])
+        read = np.concatenate([file.reading.variables["symbol"] for file in marked])
         scores.append(right_bits(read[carriers], np.uint8(symbol)))
     return float(np.mean(scores))
 

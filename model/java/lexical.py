@@ -8,6 +8,7 @@ _COMMENT = rb"//[^\n]*|/\*.*?\*/"
 _COMMENTS = re.compile(rb"(?:[^\"'/]++|%s|/(?![/*]))*+(%s|.|\Z)" % (_LITERAL, _COMMENT), re.DOTALL)
 _PROSE = re.compile(_LITERAL + b"|" + _COMMENT, re.DOTALL)
 _NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_TOKEN = re.compile(rb"[\w$\x80-\xff]+|" + _PROSE.pattern, re.DOTALL)
 _ANNOTATION = re.compile(rb"@[\w.]+\s*(?:\([^)]*\))?")
 _TYPE_ARGUMENTS = re.compile(rb"<.*>", re.DOTALL)
 _UNSTABLE = bytes(range(0x21)) + bytes(range(0x7F, 0x100))
@@ -21,6 +22,11 @@ def comments(text: bytes) -> bytes:
 def names(text: bytes) -> list[bytes]:
     """Every identifier and keyword outside comments and literals."""
     return _NAME.findall(_PROSE.sub(b" ", text))
+
+
+def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
+    """Where these names stand in a part of the text, outside comments and literals."""
+    return {match.start() for match in _TOKEN.finditer(text, start, end) if match[0] in wanted}
 
 
 def masked(text: bytes) -> bytes:

@@ -31,6 +31,24 @@ def taken_names(file: JavaFile, member: Member) -> frozenset[bytes]:
     return frozenset(taken | carriers.commented_names(text, member))
 
 
+def lexers_agree(file: JavaFile, member: Member) -> bool:
+    """Whether a second lexer finds the carriers' names just where the tree does.
+
+    If the grammar took code for a comment or a literal, a use would be missed, and the renamed file would
+    be misread in the same way and pass for the same program.
+    """
+    node = member.node
+    variables = [variable for function in member.functions for variable in function.variables if variable.carrier]
+    lexed = lexical.places(file.source.text, node.start_byte, node.end_byte, {variable.name for variable in variables})
+    renamed = {offset for variable in variables for offset in variable.offsets if offset >= node.start_byte}
+    others = (node.descendant_for_byte_range(offset, offset + 1) for offset in lexed - renamed)
+    # What is renamed and not lexed can only be a parameter in the Javadoc of a nested method.
+    unlexed = (node.descendant_for_byte_range(offset, offset + 1) for offset in renamed - lexed)
+    return all(other and other.type.endswith("identifier") for other in others) and all(
+        other and other.type == "block_comment" for other in unlexed
+    )
+
+
 def splice(file: JavaFile, renames: Iterable[tuple[Variable, bytes]]) -> bytes:
     """The file's bytes with these variables renamed, and nothing else touched."""
     text = file.source.text

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from model.extractor import Extractor
 from model.graphs import bare, facts_of
 from model.java.program import JavaFile, Role, Variable
-from model.java.rename import taken_names
+from model.java.rename import lexers_agree, taken_names
 from model.naming.proposer import Proposer
 from model.naming.usage import Usage, usage_of
 from model.plan import Palette
@@ -43,7 +43,8 @@ class PaletteMaker:
                         if variable.carrier:
                             taken = carriers[0].taken if carriers else taken_names(file, member)
                             carriers.append(_Carrier(variable, usage_of(variable, function, taken), taken, found[-1]))
-                members.append(carriers)
+                if carriers and lexers_agree(file, member):
+                    members.append(carriers)
         self._read_back([carrier for carriers in members for carrier in carriers])
         for carriers in members:
             _share_out(carriers)

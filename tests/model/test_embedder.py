@@ -87,3 +87,12 @@ def test_batching_changes_scores_by_far_less_than_the_margin(embedder, plans):
     batches = [extractor.weights.vocabulary.graphs(map(facts_of, plan.file.variables)) for plan in plans]
     apart = torch.cat([extractor.logits(batch) for batch in batches])
     assert (extractor.logits(Graphs.concatenate(batches)) - apart).abs().max() < 1e-3
+
+
+def test_a_member_that_the_grammar_lexes_wrongly_is_left_alone(embedder, monkeypatch):
+    source = b'class A { void f() { int total = 1; g("""\n{"from": "/**"}""", total, """\n{"to": "**/x"}"""); } }'
+    assert embedder.plan([source])[0].palettes[0]
+    monkeypatch.setattr("model.java.lexical.masked", lambda text: text)
+    [plan] = embedder.plan([source])
+    assert (plan.file.variables[0].carrier, len(plan.file.variables[0].offsets)) == (True, 1)
+    assert plan.palettes == [{}]
