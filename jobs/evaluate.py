@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jobs.embed.destination import file_errors
 from jobs.embed.source import batches, excluded_by
 from jobs.progress import Progress
 from model.errors import ScannerError
@@ -14,8 +13,7 @@ def java_entries(roots: Sequence[Path], exclude: Sequence[str]) -> list[Entry]:
     """A file that lies under two roots counts once."""
     found: dict[Path, Entry] = {}
     for root in roots:
-        with file_errors():
-            entries = [e for e in walk(root) if e.is_java and not any(excluded_by(glob, e.name) for glob in exclude)]
+        entries = [e for e in walk(root) if e.is_java and not any(excluded_by(glob, e.name) for glob in exclude)]
         if not entries:
             raise ScannerError(f"{root} holds no .java file{' that is not excluded' if exclude else ''}")
         found |= {entry.path.resolve(): entry for entry in entries}
@@ -26,7 +24,5 @@ def read_batches(entries: Sequence[Entry], progress: Progress) -> Iterator[list[
     done = 0
     for batch in batches(entries):
         progress("Evaluating", done, len(entries))
-        with file_errors():
-            contents = [(str(entry.path), entry.path.read_bytes()) for entry in batch]
-        yield contents
+        yield [(str(entry.path), entry.path.read_bytes()) for entry in batch]
         done += len(batch)

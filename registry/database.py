@@ -68,7 +68,7 @@ class Registry:
         except DBAPIError as error:
             # Later lines can quote a row, and a row can hold a key.
             cause = str(error.orig).partition("\n")[0]
-            raise ScannerError(f"cannot use the registry at {self.location}: {cause}") from None
+            raise ScannerError(f"cannot use the registry at {self.location}: {cause}; check it and --db") from None
 
 
 def open_registry(location: str | Path | None, create: bool = False) -> Registry:
@@ -83,7 +83,7 @@ def open_registry(location: str | Path | None, create: bool = False) -> Registry
                 place.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 place.path.touch(mode=0o600)
         except OSError as error:
-            raise ScannerError(f"cannot use the registry at {place}: {error.strerror}") from None
+            raise ScannerError(f"cannot use the registry at {place}: {error.strerror}; check --db") from None
     registry = Registry(place)
     try:
         with registry.read() as connection:

@@ -1,5 +1,6 @@
 """Where a registry is, and how to speak of it without its password."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,9 @@ from sqlalchemy.exc import ArgumentError
 from model.errors import ScannerError
 
 _SCHEME = re.compile(r"[\w+]{2,}:/")
+# JDBC's form, libpq's, and a URL with no scheme. Taken for a path, a password would be shown and would name a file.
+_OTHER_CONNECTION = re.compile(r"://|(?:^|[ ;])(?:host|dbname|password) ?=|^[^/]*:[^/]*@", re.IGNORECASE)
+_NO_URL = "--db is neither a path nor a URL such as postgresql://user@host/name"
 
 
 def data_folder() -> Path:
@@ -31,11 +35,13 @@ def locate(given: str | Path | None) -> Location:
     """Understand `--db`: a path, a SQLAlchemy URL, or nothing for the user's own registry."""
     text = str(given or data_folder() / "registry.db")
     if not _SCHEME.match(text):
+        if _OTHER_CONNECTION.search(text):
+            raise ScannerError(_NO_URL)
         return _file(text)
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        raise ScannerError("--db is neither a path nor a URL such as postgresql://user@host/name") from None
+        raise ScannerError(_NO_URL) from None
     backend = url.get_backend_name()
     if backend == "sqlite":
         if url.database in (None, "", ":memory:") or url.query:
@@ -50,5 +56,5 @@ def locate(given: str | Path | None) -> Location:
 
 
 def _file(name: str) -> Location:
-    path = Path(name).expanduser().absolute()
+    path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (pathlib's raises for an unknown user)
     return Location(URL.create("sqlite", database=str(path)), path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, TableClause, select
+from sqlalchemy import ColumnElement, Connection, Executable, TableClause, func, select
 
 from model.errors import ScannerError
 from registry import tables, views
@@ -109,6 +109,34 @@ def repos(registry: Registry, wanted: Filter = EVERYTHING) -> list[Row]:
     return list(rows.values())
 
 
+def chosen(registry: Registry, prefix: str | None, wanted: Filter) -> list[Row]:
+    """The finding with this id, or else those that are wanted."""
+    return findings(registry, wanted) if prefix is None else [finding(registry, prefix)]
+
+
+def coverage(registry: Registry, prefix: str | None, wanted: Filter) -> list[Row]:
+    """The repositories that those findings were chosen from."""
+    rows = repos(registry, Filter(repo=wanted.repo))
+    if prefix is None:
+        return rows
+    identity = finding(registry, prefix)["repo_identity"]
+    return [row for row in rows if row["repo_identity"] == identity]
+
+
+def statuses(registry: Registry, pattern: str | None) -> dict[str, int]:
+    """How many of the repositories that match have each status."""
+    conditions = Filter(repo=pattern).conditions(views.repos, "checked_at")
+    query = select(views.repos.c.status, func.count()).where(*conditions).group_by(views.repos.c.status)
+    with registry.read() as connection:
+        return {status: count for status, count in connection.execute(query)}  # noqa: C416
+
+
+def names(registry: Registry, field: str) -> set[str]:
+    """Every `owner`, `work`, `recipient` or `release` of a delivery."""
+    with registry.read() as connection:
+        return set(connection.scalars(select(views.deliveries.c[field]).distinct())) - {None}
+
+
 def deliveries(registry: Registry, wanted: Filter = EVERYTHING) -> list[Row]:
     return _listing(registry, views.deliveries, wanted.conditions(views.deliveries, "delivered_at"))
 
@@ -145,5 +173,5 @@ def _findings(connection: Connection, conditions: list[Condition], limit: int | 
 
 def _rows(connection: Connection, query: Executable) -> list[Row]:
     result = connection.execute(query)
-    names = [str(name) for name in result.keys()]  # noqa: SIM118
-    return [dict(zip(names, row, strict=True)) for row in result.all()]
+    columns = [str(name) for name in result.keys()]  # noqa: SIM118
+    return [dict(zip(columns, row, strict=True)) for row in result.all()]

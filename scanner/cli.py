@@ -4,17 +4,13 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections import Counter
 from typing import Any
 
 import click
 
 import scanner.commands
-from model.errors import ScannerError
-from scanner.formats.terminal import printable
-
-
-class _Fatal(click.ClickException):
-    exit_code = 2
+from scanner.failures import in_one_line
 
 
 class _Commands(click.Group):
@@ -29,14 +25,36 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"scanner.commands.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with in_one_line():
+            return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name), rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with in_one_line():
             return super().invoke(ctx)
-        except ScannerError as error:
-            raise _Fatal(printable(str(error))) from None
 
 
-@click.group(cls=_Commands)
+def _refuse_repeats(ctx: click.Context, args: list[str]) -> None:
+    """click would keep the last value, and `--recipient A --recipient B` would make one copy, recorded as B's."""
+    *_, given = ctx.command.make_parser(ctx).parse_args(list(args))
+    for option, count in Counter(given).items():
+        if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            raise click.UsageError(f"{option.opts[0]} takes one value: give it once", ctx)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Mark with `embed`, scan with `run`, then see `findings` or `report`.",
+)
 @click.version_option(package_name="scanner")
 def main() -> None:
     """Watermark Java source for each recipient, and find whose copy a repository holds."""

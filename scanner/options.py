@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import getpass
+import math
 import os
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -35,6 +36,14 @@ cache_dir = click.option(
     help="Where clones and extractions are kept. By default in your cache directory.",
 )
 
+device = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    show_default=True,
+    help="Where the model runs. `auto` uses a GPU if there is one.",
+)
+
 model = click.option(
     "--model",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -61,9 +70,19 @@ class Time(click.ParamType[datetime]):
         whole_day = self.end_of_day and len(value) <= len("2030-01-31")
         try:
             moment = datetime.fromisoformat(f"{value}T23:59:59.999999" if whole_day else value)
-        except ValueError:
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
             self.fail(f"write {value!r} as 2030-01-31 or 2030-01-31T18:00", param, ctx)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+class Number(click.FloatRange):
+    """Unlike click's range, it does not let `nan` through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("give a number", param, ctx)
+        return number
 
 
 class Name(click.ParamType[str]):

@@ -23,4 +23,4 @@ def written(path: Path) -> Iterator[IO[bytes]]:
                 os.fsync(file.fileno())
             draft.replace(path)
     except OSError as error:
-        raise ScannerError(f"cannot write {path}: {error.strerror}") from None
+        raise ScannerError(f"cannot write {path}: {error.strerror}; check --out") from None

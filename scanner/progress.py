@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from registry.results import RepoResult, Status
 from scanner.formats.terminal import counted, printable
+from scanner.stages import LOG_SECONDS
 
 _NAMED_FILES = 10
-_LOG_SECONDS = 60
 
 
 class ScanProgress:
@@ -40,6 +40,8 @@ class ScanProgress:
             self._show()
             if result.status is Status.FAILED:
                 self._say(f"failed: {result.name}: {result.reason}")
+            elif result.status is Status.EMPTY:
+                self._say(f"empty: {result.name}: it has no commit and no Java file; archives are not opened")
             for omission in result.unread[:_NAMED_FILES]:
                 self._say(f"partial: {result.name}: {omission.path}: {omission.reason}")
             if len(result.unread) > _NAMED_FILES:
@@ -62,7 +64,7 @@ class ScanProgress:
         parsed = f"{self._counts['bytes'] / 1e6:,.0f} MB parsed"
         if not self._bar.disable:
             self._bar.set_postfix_str(parsed)
-        elif time.monotonic() - self._logged > _LOG_SECONDS:
+        elif time.monotonic() - self._logged > LOG_SECONDS:
             self._logged = time.monotonic()
             self._say(f"{self.statuses.total():,} of {self._total:,} done, {parsed}")
 

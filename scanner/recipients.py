@@ -79,7 +79,7 @@ def _table(path: Path) -> list[Line]:
     try:
         lines = [line.rstrip(" \n") + "\n" for line in io.StringIO(path.read_text(encoding="utf-8-sig"))]
     except OSError as error:
-        raise ScannerError(f"cannot read {path}: {error.strerror}") from None
+        raise ScannerError(f"cannot read {path}: {error.strerror}; give --recipients a CSV file") from None
     except UnicodeDecodeError:
         raise ScannerError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from None
     for start, line in enumerate(lines):

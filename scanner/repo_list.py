@@ -18,6 +18,8 @@ _SHORT = re.compile(r"(\w[\w.-]*/(?!\.\.?$)[\w.-]+?)(?:\.git)?", re.ASCII)
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<user>[^/]*|[^/]*:(?!\d+/).*)@)?(?P<rest>[^?#]*).*")
 _SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:[^@]*")
 _COMMENT = re.compile(r"\s+#.*")
+_TITLE = re.compile(r"repos?|repository|repositories|(?:\w+[ _])?(?:url|path|name)", re.IGNORECASE)
+_WRITE_A_LIST = "name a file with one git URL, local path or owner/name a line"
 
 
 @dataclass(frozen=True)
@@ -45,24 +47,44 @@ def origin(url: str) -> tuple[str, str]:
 
 def read_list(path: Path, host: Host | None = None) -> list[Entry]:
     """The entries of a list file, or of standard input for `-`, in order and without repeats."""
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise ScannerError(f"cannot read the list {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8") from None
-    if "\0" in text:
-        raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8")
+    stripped = enumerate((line.strip().strip("\ufeff\u200b") for line in _text(path).splitlines()), 1)
+    lines = [(number, line) for number, line in stripped if line.strip(",; \t") and not line.startswith("#")]
+    if lines and _is_header(lines[0][1], path):
+        del lines[0]
     entries = []
-    for number, line in enumerate(text.splitlines(), 1):
-        line = line.strip().strip("\ufeff\u200b")
-        if line.strip(",; \t") and not line.startswith("#"):
-            try:
-                entries.append(parse_entry(line, host or Host(), path.parent))
-            except ValueError:  # the line is not quoted, since it may hold a token
-                raise ScannerError(f"line {number} of {path} is not a valid URL: correct or remove it") from None
+    for number, line in lines:
+        try:
+            entries.append(parse_entry(line, host or Host(), path.parent))
+        except ValueError:  # the line is not quoted, since it may hold a token
+            raise ScannerError(f"line {number} of {path} is not a valid URL: correct or remove it") from None
     return distinct(entries)
+
+
+def _text(path: Path) -> str:
+    name = str(path)
+    # It is not quoted, since a URL may hold a token.
+    if os.path.isdir(path) or path.suffix == ".java" or (":" in name and not os.path.exists(path)):  # noqa: PTH110, PTH112
+        raise ScannerError(f"--repos takes a list and not a repository: {_WRITE_A_LIST}")
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        if "\0" not in text:
+            return text
+    except OSError as error:
+        raise ScannerError(f"cannot read the list {path}: {error.strerror}; {_WRITE_A_LIST}") from None
+    except UnicodeDecodeError:
+        pass
+    raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8")
+
+
+def _is_header(line: str, path: Path) -> bool:
+    """Only in a spreadsheet's file. Elsewhere `repo` may be a folder that is missing, and that must fail."""
+    cells = [cell for part in re.split("[,;\t]", line) if (cell := part.strip('" '))]
+    if not any(map(_TITLE.fullmatch, cells)) or _find(line, path.parent):
+        return False
+    if len(cells) > 1:
+        raise ScannerError(f"the list {path} has several columns: keep only the one with the repositories")
+    return path.suffix.lower() in (".csv", ".tsv")
 
 
 def distinct(entries: Iterable[Entry]) -> list[Entry]:

@@ -2,16 +2,18 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
-_LOG_SECONDS = 60
+from jobs.progress import Progress
+
+LOG_SECONDS = 60
 
 
 @contextmanager
-def stages() -> Iterator[Callable[[str, int, int], None]]:
+def stages() -> Iterator[Progress]:
     """A function of (stage, done, total). It draws a bar on a terminal, and writes a line each minute to a log."""
     current, logged = "", time.monotonic()
 
@@ -22,7 +24,7 @@ def stages() -> Iterator[Callable[[str, int, int], None]]:
             bar.set_description_str(stage, refresh=False)
             bar.reset(total)
         bar.update(done - bar.n)
-        if bar.disable and time.monotonic() - logged > _LOG_SECONDS:
+        if bar.disable and time.monotonic() - logged > LOG_SECONDS:
             logged = time.monotonic()
             print(f"{stage}: {done:,} of {total:,}", file=sys.stderr)
 

@@ -35,7 +35,10 @@ def gather(lists: Sequence[Path], owners: Sequence[str], host: Host, tell: Calla
         from scanner.github import GitHub
 
         for owner in dict.fromkeys(owners):
-            listed = GitHub(host, tell).repositories(owner.removeprefix(f"{host.url}/").strip("/@"))
+            name = owner.removeprefix(f"{host.url}/").strip("/@")
+            if not name or "/" in name:  # it is not quoted, since a URL may hold a token
+                raise ScannerError("--org takes an organisation's or user's name: list single repositories in --repos")
+            listed = GitHub(host, tell).repositories(name)
             tell(f"{owner}: {len(listed):,} listed")
             entries += listed
     if not entries:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from jobs.embed.copies import SpooledCopy
-from jobs.embed.destination import Destination, claim, file_errors, keep_apart
+from jobs.embed.destination import Destination, claim, keep_apart
 from jobs.embed.marking import Markable, Tally, choices, mark
 from jobs.embed.source import Source, survey
 from jobs.embed.unmarked import require_unmarked
@@ -71,16 +71,15 @@ def deliver(order: Order, progress: Progress) -> Report:
     receipts = order.receipts or (
         database.with_name(f"{database.stem}-receipts") if database else data_folder() / "receipts"
     )
-    with file_errors():
-        keep_apart(order.source, order.out, db=database, receipts=receipts)
-        source = survey(order.source)
-        with claim(order.out) as destination:
-            embedder = Embedder(order.model)
-            with open_registry(order.db, create=True) as registry:
-                receipts.mkdir(parents=True, exist_ok=True)
-                if not os.access(receipts, os.W_OK):
-                    raise ScannerError(f"cannot write receipts to {receipts}: point --receipts elsewhere")
-                return _deliver(order, source, destination, embedder, registry, receipts, progress)
+    keep_apart(order.source, order.out, db=database, receipts=receipts)
+    source = survey(order.source)
+    with claim(order.out) as destination:
+        embedder = Embedder(order.model)
+        with open_registry(order.db, create=True) as registry:
+            receipts.mkdir(parents=True, exist_ok=True)
+            if not os.access(receipts, os.W_OK):
+                raise ScannerError(f"cannot write receipts to {receipts}: point --receipts elsewhere")
+            return _deliver(order, source, destination, embedder, registry, receipts, progress)
 
 
 def _deliver(
@@ -107,7 +106,7 @@ def _deliver(
         edition = Edition(
             order.release or digest[:_LABEL_DIGITS], digest, None if order.key_only else register(tally.planned)
         )
-        tally.warnings += _reused_label(registry, order, edition)
+        tally.warnings += _reused_label(registry, order, edition) + _respelled(registry, order)
         copies = [
             Copy(recipient, key, str(destination.out / folder), copy.digest(), copy.variables)
             for (recipient, folder), key, copy in zip(order.folders.items(), secrets, spooled, strict=True)
@@ -146,6 +145,18 @@ def _reused_label(registry: Registry, order: Order, edition: Edition) -> list[st
     if all(row["source_digest"] == edition.source_digest for row in earlier):
         return []
     return [f"release {edition.label} was delivered before with other content; both are kept under that label"]
+
+
+def _respelled(registry: Registry, order: Order) -> list[str]:
+    warnings = []
+    recipients = [name for name in order.folders if name]
+    for field, given in {"owner": [order.owner], "work": [order.work], "recipient": recipients}.items():
+        known = queries.names(registry, field)
+        spellings = {name.casefold(): name for name in known}
+        for name in given:
+            if name not in known and (earlier := spellings.get(name.casefold())):
+                warnings.append(f"{name!r} is recorded as a new {field}, apart from {earlier!r}: letter case counts")
+    return warnings
 
 
 def _write_receipt(folder: Path, delivery: Delivery) -> Path:

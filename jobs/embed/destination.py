@@ -84,12 +84,3 @@ def claim(given: Path) -> Iterator[Destination]:
             shutil.rmtree(staging, ignore_errors=True)
     finally:
         os.close(lock)
-
-
-@contextmanager
-def file_errors() -> Iterator[None]:
-    """Turn a missing permission or a full disk into one line."""
-    try:
-        yield
-    except OSError as error:
-        raise ScannerError(f"{error.filename or 'cannot go on'}: {error.strerror}") from None

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from jobs.embed.destination import file_errors
 from jobs.embed.source import batches
 from model.errors import ScannerError
 from model.extractor import Extractor
@@ -19,8 +18,7 @@ Record = dict[str, Any]
 
 def extract(root: Path, parameters: bool = False, model: Path | None = None) -> Iterator[Record]:
     """Each Java file with its functions and their carriers, or with the `error` that kept it from being read."""
-    with file_errors():
-        entries = [entry for entry in walk(root) if entry.is_java]
+    entries = [entry for entry in walk(root) if entry.is_java]
     if not entries:
         raise ScannerError(f"{root} holds no .java file, so there is nothing to read")
     return _records(Extractor(Weights.load(model, EXTRACTOR)), entries, parameters)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from jobs.embed.copies import SpooledCopy
-from jobs.embed.destination import claim, file_errors, keep_apart
+from jobs.embed.destination import claim, keep_apart
 from jobs.embed.marking import REFUSED, Markable, Tally, mark
 from jobs.embed.source import survey
 from jobs.progress import Progress
@@ -35,13 +35,12 @@ def embed_bits(
         right[file.entry.name] = int((BITS - np.bitwise_count(wanted ^ nearest))[file.masks > 0].sum())
         return nearest
 
-    with file_errors():
-        keep_apart(root, out)
-        source = survey(root)
-        with claim(out) as destination, destination.spool() as spool:
-            copy = SpooledCopy(source, spool)
-            tally = mark(Embedder(model), source, [(copy, choose)], parameters, exclude, progress)
-            copy.write(destination.draft)
-            destination.publish()
+    keep_apart(root, out)
+    source = survey(root)
+    with claim(out) as destination, destination.spool() as spool:
+        copy = SpooledCopy(source, spool)
+        tally = mark(Embedder(model), source, [(copy, choose)], parameters, exclude, progress)
+        copy.write(destination.draft)
+        destination.publish()
     written = sum(count for name, count in right.items() if tally.left_alone.get(name) != REFUSED)
     return RawReport(len(source.java), BITS * tally.carriers, written, tally)

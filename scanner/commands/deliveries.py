@@ -6,6 +6,7 @@ import click
 
 from scanner import options
 from scanner.formats import emit
+from scanner.formats.terminal import warn
 
 _BRIEF = "id delivered_at owner work release recipient mark variables key_only written key_disclosed_at"
 _COLUMNS = f"{_BRIEF} parameters delivered_by destination extractor source_digest tree_digest"
@@ -25,6 +26,7 @@ def command(receipt: int | None, form: str, db: str | None, **filters: Any) -> N
     """List who was given which release, and when."""
     from registry import queries
     from registry.database import open_registry
+    from scanner.caveats import unknown_names
 
     with open_registry(db) as registry:
         if receipt:
@@ -32,4 +34,6 @@ def command(receipt: int | None, form: str, db: str | None, **filters: Any) -> N
 
             click.echo(receipt_of(registry, receipt).to_json(), nl=False)
         else:
-            emit(form, "deliveries", queries.deliveries(registry, queries.Filter(**filters)), _COLUMNS, _BRIEF)
+            wanted = queries.Filter(**filters)
+            warn(*unknown_names(registry, wanted))
+            emit(form, "deliveries", queries.deliveries(registry, wanted), _COLUMNS, _BRIEF)

@@ -40,6 +40,8 @@ def command(bits: str | None, recipient: str | None, recipients: Path | None, fo
         raise click.UsageError("give --owner and --work, or --bits for raw mode")
     if recipient and recipients:
         raise click.UsageError("give --recipient or --recipients, not both")
+    if recipient and recipient.lower().endswith(".csv"):
+        raise click.UsageError(f"--recipient takes a name: give the file {recipient} to --recipients")
     folders = read_recipients(recipients) if recipients else {recipient: ""}
 
     from jobs.embed.deliver import Order, deliver

@@ -13,7 +13,7 @@ import click
 from model.errors import ScannerError
 from scanner import options
 from scanner.formats import json_rows
-from scanner.formats.terminal import printable, write_table
+from scanner.formats.terminal import warn, write_table
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SHEET, _ANSWERS = "renames.md", "answers.json"
@@ -47,11 +47,11 @@ def command(
     sample: tuple[int, Path] | None,
     form: str,
 ) -> None:
-    """Measure accuracy, robustness, naturalness and secrecy on your own code.
+    """Measure the model on your own code.
 
-    The code is marked with random bits in memory. Nothing is changed or recorded.
+    It reports accuracy, robustness, naturalness and secrecy. The code is marked with random bits in memory. Nothing
+    is changed or recorded.
     """
-    from jobs.embed.destination import file_errors
     from jobs.evaluate import java_entries, read_batches
     from scanner.stages import stages
 
@@ -59,8 +59,7 @@ def command(
     if sample:
         if any((sample[1] / name).exists() for name in (_SHEET, _ANSWERS)):
             raise ScannerError(f"{sample[1]} already holds a sample: name another folder")
-        with file_errors():
-            sample[1].mkdir(parents=True, exist_ok=True)
+        sample[1].mkdir(parents=True, exist_ok=True)
 
     from model.embedder import Embedder
     from model.evaluation.blind import blind_sample
@@ -75,7 +74,7 @@ def command(
     with stages() as progress:
         study = evaluate(embedder, read_batches(entries, progress), parameters, seed, encode)
     for path, reason in study.unread.items():
-        click.echo(printable(f"Warning: {path} was not read: {reason}"), err=True)
+        warn(f"{path} was not read: {reason}")
     if form == "json":
         report = {"version": json_rows.VERSION, "seed": seed, "parameters": parameters, **study.figures}
         click.echo(json.dumps(report, indent=2))
@@ -84,7 +83,7 @@ def command(
     if sample:
         size, folder = sample
         blind = blind_sample(study.samples, size, Random(seed))
-        with file_errors(), (folder / _ANSWERS).open("w", encoding="utf-8") as answers:
+        with (folder / _ANSWERS).open("w", encoding="utf-8") as answers:
             json_rows.write(answers, "renames", blind.answers)
             (folder / _SHEET).write_text(blind.sheet, encoding="utf-8")
 

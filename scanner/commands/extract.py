@@ -9,7 +9,7 @@ import click
 
 from scanner import options
 from scanner.formats import emit, json_rows
-from scanner.formats.terminal import printable
+from scanner.formats.terminal import warn
 
 _COLUMNS = "path start_line name bits variables"
 
@@ -42,5 +42,5 @@ def command(path: Path, parameters: bool, model: Path | None, form: str) -> None
 def _warning_of_errors(files: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for file in files:
         if "error" in file:
-            click.echo(printable(f"Warning: {file['path']} was not read: {file['error']}"), err=True)
+            warn(f"{file['path']} was not read: {file['error']}")
         yield file

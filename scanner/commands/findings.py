@@ -23,16 +23,17 @@ def command(finding: str | None, form: str, name_recipients: bool, db: str | Non
     """
     from registry import queries
     from registry.database import open_registry
+    from scanner.caveats import warn_of_gaps
 
     wanted = options.chosen_findings(finding, filters)
     with open_registry(db) as registry:
-        rows = queries.findings(registry, wanted) if finding is None else [queries.finding(registry, finding)]
+        if finding is None:
+            warn_of_gaps(registry, wanted)
+        rows = queries.chosen(registry, finding, wanted)
         if form == "sarif":
             from scanner.formats import sarif
 
-            repos = queries.repos(registry, queries.Filter(repo=wanted.repo))
-            repos = [repo for repo in repos if finding is None or repo["repo_identity"] == rows[0]["repo_identity"]]
-            sarif.write(sys.stdout, rows, repos, name_recipients)
+            sarif.write(sys.stdout, rows, queries.coverage(registry, finding, wanted), name_recipients)
             return
     if finding is not None and form == "table":
         print_finding(rows[0])

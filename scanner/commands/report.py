@@ -25,11 +25,12 @@ from scanner.outfile import written
 )
 @options.db
 def command(finding: str | None, out: Path, details: int, db: str | None, **filters: Any) -> None:
-    """Write the findings, or one of them, as a web page that loads nothing.
+    """Write the findings, or one of them, as a web page.
 
-    It holds found code and recipients' names, and no key.
+    It loads nothing. It holds found code and recipients' names, and no key.
     """
     from registry.database import open_registry
+    from scanner.caveats import warn_of_gaps
     from scanner.report.page import render
     from scanner.stages import stages
 
@@ -37,6 +38,8 @@ def command(finding: str | None, out: Path, details: int, db: str | None, **filt
     with open_registry(db) as registry, written(out) as file, stages() as progress:
         if out.exists() and not _replaceable(out):
             raise ScannerError(f"{out} exists and is no web page, so it is not replaced: name another file")
+        if finding is None:
+            warn_of_gaps(registry, wanted)
         page, count = render(registry, finding, wanted, details, progress)
         file.write(page.encode())
     click.echo(printable(f"Wrote {out}, with {counted(count, 'finding')}."))

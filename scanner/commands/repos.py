@@ -20,7 +20,7 @@ _OMISSION = "repo kind path reason"
 @options.output_format()
 @options.db
 def command(omissions: bool, form: str, db: str | None, **filters: Any) -> None:
-    """List repositories: when each was last fully scanned, and why not."""
+    """List when each repository was last fully scanned, or why not."""
     from registry import queries
     from registry.database import open_registry
 

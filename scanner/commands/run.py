@@ -12,6 +12,8 @@ import click
 
 from model.errors import ScannerError
 from scanner import options
+from scanner.formats.terminal import counted, printable
+from scanner.repo_list import GITHUB_URL
 
 if TYPE_CHECKING:
     from jobs.git.entry import Entry
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from registry.database import Registry
 
 CLEAN, FINDINGS, FATAL, NOT_SCANNED = range(4)
-_POSITIVE = click.FloatRange(0, 1e6, min_open=True)
+_POSITIVE = options.Number(0, 1e6, min_open=True)
 
 
 @click.command()
@@ -28,13 +30,14 @@ _POSITIVE = click.FloatRange(0, 1e6, min_open=True)
     "--repos",
     "lists",
     multiple=True,
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    help="A list with one git URL, local path or owner/name a line. Repeatable.",
+    type=click.Path(allow_dash=True, path_type=Path),
+    metavar="FILE",
+    help="A list with one git URL, local path or owner/name a line, or - for standard input. Repeatable.",
 )
 @click.option("--org", "owners", multiple=True, metavar="NAME", help="A GitHub organisation or user. Repeatable.")
 @click.option(
     "--github-url",
-    default="https://github.com",
+    default=GITHUB_URL,
     envvar="SCANNER_GITHUB_URL",
     show_default=True,
     show_envvar=True,
@@ -46,7 +49,7 @@ _POSITIVE = click.FloatRange(0, 1e6, min_open=True)
 @click.option("--dry-run", is_flag=True, help="Print the repositories and scan nothing.")
 @click.option("--history", is_flag=True, help="Scan every commit of every ref, not only the tip of every branch.")
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Parsing processes. By default one for each core.")
-@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True)
+@options.device
 @click.option("--ray-address", metavar="HOST:PORT", help="Run on this Ray cluster. By default a private Ray starts.")
 @options.cache_dir
 @click.option("--cache-size", type=_POSITIVE, default=50, show_default=True, metavar="GIB", help="The cache's cap.")
@@ -65,7 +68,6 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
     Exits 0 when all was scanned and no finding is open, 1 with open findings, 2 on a wrong call or a fatal
     error, and 3 with no open finding but something not scanned.
     """
-    from scanner.formats.terminal import printable
     from scanner.targets import gather, github_host, select
 
     if not lists and not owners:
@@ -124,7 +126,6 @@ def _scan(
     from registry.results import COVERED
     from registry.runs import finish_run, start_run
     from scanner.formats.findings import print_findings
-    from scanner.formats.terminal import counted
     from scanner.progress import ScanProgress
 
     with closing(ScanProgress(len(entries))) as progress, open_job(catalogue, settings, progress.parsed) as job:

@@ -21,7 +21,8 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
 @click.option(
     "--repos",
     required=True,
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    type=click.Path(allow_dash=True, path_type=Path),
+    metavar="FILE",
     help="A list with one git URL, local path or owner/name a line.",
 )
 @click.option("--out", default="trained-model", type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
@@ -30,7 +31,7 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
 @click.option(
     "--alpha",
     default=_DEFAULT.alpha,
-    type=click.FloatRange(0, 1),
+    type=options.Number(0, 1),
     help="The weight of the watermark loss against the naturalness loss.",
 )
 @click.option(
@@ -40,8 +41,8 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
 )
 @click.option("--width", default=_DEFAULT.settings.width, callback=_size, help="Of the extractor. The paper has 512.")
 @click.option("--hidden", default=_DEFAULT.settings.hidden, callback=_size, help="Of the embedder. The paper has 512.")
-@click.option("--seed", default=_DEFAULT.seed)
-@click.option("--device", default="auto", type=click.Choice(["auto", "cpu", "cuda"]))
+@click.option("--seed", default=_DEFAULT.seed, type=click.IntRange(0, 2**32 - 1), help="Of every random choice.")
+@options.device
 @options.cache_dir
 def command(
     repos: Path, out: Path, width: int, hidden: int, device: str, cache_dir: Path | None, **recipe: Any
@@ -52,8 +53,8 @@ def command(
     """
     from jobs.git.cache import Cache
     from jobs.train import train
-    from scanner.stages import stages
     from scanner.repo_list import read_list
+    from scanner.stages import stages
 
     entries = read_list(repos)
     with stages() as progress:

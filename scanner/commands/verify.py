@@ -35,25 +35,25 @@ def command(path: Path, digest: str | None, receipt_file: Path | None) -> None:
       scanner verify bundle.zip --digest 9f2c... --receipt receipt.json
       scanner verify delivered/ --receipt receipt.json
     """
-    from jobs.embed.destination import file_errors
     from jobs.evidence import verify
     from jobs.evidence.archive import EvidenceError
     from scanner.formats.evidence import describe
 
-    with file_errors():
-        receipt = verify.read_receipt(receipt_file) if receipt_file else None
-        try:
-            if not path.is_dir() and path.suffix != ".java":
-                bundle, actual = verify.verify_bundle(path, digest, receipt)
-                text = describe(bundle, "verified.txt", path=str(path), digest=actual, expected=digest, receipt=receipt)
-            elif receipt and not digest:
-                verify.verify_tree(path, receipt)
-                whose = f"for {receipt.recipient}" if receipt.recipient else f"as {receipt.owner}'s own"
-                made = f"{receipt.work} {receipt.release}, made {whose} at {receipt.delivered_at}"
-                text = printable(f"Verified: {path} is the copy of {made}.") + "\n"
-            else:
-                raise click.UsageError("check a delivered tree with --receipt alone, and a bundle as its zip file")
-        except EvidenceError as error:
-            click.echo(printable(f"NOT VERIFIED: {path}: {error}"), err=True)
-            raise SystemExit(1) from None
+    if path.suffix == ".json" and path.is_file():
+        raise click.UsageError("give a receipt to --receipt, after the bundle or tree that it should check")
+    receipt = verify.read_receipt(receipt_file) if receipt_file else None
+    try:
+        if not path.is_dir() and path.suffix != ".java":
+            bundle, actual = verify.verify_bundle(path, digest, receipt)
+            text = describe(bundle, "verified.txt", path=str(path), digest=actual, expected=digest, receipt=receipt)
+        elif receipt and not digest:
+            verify.verify_tree(path, receipt)
+            whose = f"for {receipt.recipient}" if receipt.recipient else f"as {receipt.owner}'s own"
+            made = f"{receipt.work} {receipt.release}, made {whose} at {receipt.delivered_at}"
+            text = printable(f"Verified: {path} is the copy of {made}.") + "\n"
+        else:
+            raise click.UsageError("check a delivered tree with --receipt alone, and a bundle as its zip file")
+    except EvidenceError as error:
+        click.echo(printable(f"NOT VERIFIED: {path}: {error}"), err=True)
+        raise SystemExit(1) from None
     click.echo(text, nl=False)

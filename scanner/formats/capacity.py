@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from scanner.formats.json_rows import VERSION
-from scanner.formats.terminal import counted, printable, write_table
+from scanner.formats.terminal import counted, printable, warn, write_table
 
 if TYPE_CHECKING:
     from jobs.embed.deliver import Report
@@ -38,7 +38,7 @@ def print_deliveries(report: "Report", form: str) -> None:
         write_table(sys.stdout, deliveries, ["recipient", "tree", "receipt"])
         print()
         print(printable(f"Recorded in {report.registry}. Losing it loses the marks: see `scanner backup`."))
-    _warn(warnings)
+    warn(*warnings)
 
 
 def print_raw(report: "RawReport", form: str) -> None:
@@ -49,7 +49,7 @@ def print_raw(report: "RawReport", form: str) -> None:
         where = f"{counted(tally.carriers, 'variable')} of {counted(report.files, 'Java file')}"
         print(f"Wrote {report.right:,} of {counted(report.bits, 'bit')} into {where}. Nothing was recorded.")
         _print_left_alone(tally)
-    _warn(tally.warnings)
+    warn(*tally.warnings)
 
 
 def _print_json(fields: dict[str, Any], tally: "Tally", warnings: list[str]) -> None:
@@ -67,8 +67,3 @@ def _print_left_alone(tally: "Tally") -> None:
     for reason, paths in groups.items():
         more = f" and {len(paths) - _EXAMPLES:,} more (--format json lists all)" if len(paths) > _EXAMPLES else ""
         print(printable(f"  {reason}: {', '.join(paths[:_EXAMPLES])}{more}"))
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        print(printable(f"Warning: {warning}."), file=sys.stderr)

@@ -1,5 +1,6 @@
 """Text and tables for a terminal, where a path or a name must not act as a control sequence."""
 
+import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -11,6 +12,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        print(printable(f"Warning: {warning}."), file=sys.stderr)
 
 
 def cell(value: object) -> str:

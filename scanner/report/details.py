@@ -1,9 +1,10 @@
 """The findings that the report shows in full, with their code."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from jobs.evidence.listing import Code, code_of
+from jobs.progress import Progress
 from model.errors import ScannerError
 from registry import queries
 from registry.cases import load_case
@@ -25,9 +26,7 @@ class Detail:
     problem: str | None  # why there is no code
 
 
-def details(
-    registry: Registry, chosen: Sequence[Finding], progress: Callable[[str, int, int], None]
-) -> Iterator[Detail]:
+def details(registry: Registry, chosen: Sequence[Finding], progress: Progress) -> Iterator[Detail]:
     left = CODE_BYTES
     for done, row in enumerate(chosen):
         progress("Reading code", done, len(chosen))

@@ -2,11 +2,11 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
 from importlib.resources import files
 
 from markupsafe import Markup
 
+from jobs.progress import Progress
 from registry import queries
 from registry.columns import now
 from registry.database import Registry
@@ -18,14 +18,12 @@ from scanner.report.details import details
 
 
 def render(
-    registry: Registry, prefix: str | None, wanted: queries.Filter, most: int, progress: Callable[[str, int, int], None]
+    registry: Registry, prefix: str | None, wanted: queries.Filter, most: int, progress: Progress
 ) -> tuple[str, int]:
     """The page, with at `most` so many findings in full, and how many it lists."""
-    findings = queries.findings(registry, wanted) if prefix is None else [queries.finding(registry, prefix)]
+    findings = queries.chosen(registry, prefix, wanted)
     findings.sort(key=_urgency)
-    repos = queries.repos(registry, queries.Filter(repo=wanted.repo))
-    if prefix is not None:
-        repos = [repo for repo in repos if repo["repo_identity"] == findings[0]["repo_identity"]]
+    repos = queries.coverage(registry, prefix, wanted)
     style, script = (
         files("scanner").joinpath("templates", f"report.{kind}").read_text("utf-8") for kind in ("css", "js")
     )

@@ -107,3 +107,12 @@ def test_a_bad_list_gets_one_line(read, content, message):
     with pytest.raises(ScannerError, match=message) as raised:
         read(content)
     assert "s3cret" not in str(raised.value)
+
+
+def test_a_spreadsheets_header_is_no_repository(read, tmp_path):
+    sheet = tmp_path / "list.csv"
+    sheet.write_text("\ufeffRepository;;\r\n" + CLEAN.replace("\n", ";;\r\n"))
+    assert read_list(sheet, HOST) == read(CLEAN)
+    assert [entry.name for entry in read("repo\n")] == ["repo"]
+    with pytest.raises(ScannerError, match="several columns"):
+        read("Team;Clone URL\nbilling;acme/tools\n")

@@ -132,6 +132,13 @@ def test_a_submodule_a_symlink_and_an_lfs_pointer_are_skipped(tmp_path, scanner,
     ]
 
 
+def test_a_folder_of_links_is_not_called_empty(tmp_path, scanner):
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/drop").symlink_to(Repo(tmp_path / "outside", {LEAK: copy_for("bob")}).path)
+    result = scanner.scan(tmp_path / "links")
+    assert (result.status, result.skipped) == ("scanned", [Omission("drop", "a symbolic link")])
+
+
 @pytest.mark.parametrize("form", ["tip", "branch", "history", "folder"])
 def test_odd_paths_are_found_exactly(scanner, repo, form):
     names = {"深度.java", "file 2.java", "a\tb.java", "a\nb.java", os.fsdecode(b"caf\xe9.java"), ':"-x\\.java'}

@@ -1,10 +1,13 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from registry.database import open_registry
 from scanner.cli import main
+from tests.jobs.scan.in_process import Scanner
 
 
 class Shell:
@@ -19,7 +22,8 @@ class Shell:
         return json.loads(self(*arguments, "--format", "json").stdout)
 
     def error(self, *arguments):
-        return self(*arguments, status=2).stderr.splitlines()[-1]
+        [line] = [line for line in self(*arguments, status=2).stderr.splitlines() if not line.startswith("Warning: ")]
+        return line
 
 
 @pytest.fixture
@@ -29,6 +33,19 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "here")
     monkeypatch.setenv("SCANNER_DB", str(tmp_path / "data/registry.db"))
     return Shell()
+
+
+@pytest.fixture
+def scanner(shell, tmp_path, monkeypatch):
+    scanner = Scanner(tmp_path, ("alice", "bob", "carol"))
+    monkeypatch.setenv("SCANNER_DB", str(scanner.database))
+    return scanner
+
+
+@pytest.fixture
+def registry(shell):
+    with open_registry(os.environ["SCANNER_DB"], create=True) as registry:
+        yield registry
 
 
 @pytest.fixture(scope="session")

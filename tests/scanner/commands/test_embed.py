@@ -171,11 +171,18 @@ def test_a_small_work_is_said_to_be_so(shell):
     assert list(files("out")) == ["Small.java"]
 
 
-@pytest.mark.parametrize("more", [("--recipient", "Alder"), ("--work", "other"), ("--exclude", "StatementParser.java")])
+@pytest.mark.parametrize(
+    "more",
+    [
+        (*WORK, "--recipient", "Alder"),
+        ("--owner", "Example", "--work", "other"),
+        (*WORK, "--exclude", "StatementParser.java"),
+    ],
+)
 def test_source_that_carries_a_mark_is_refused(shell, embed, src, more):
     embed(src, "out", "--recipient", "Alder")
     shutil.copy("out/StatementParser.java", src)
-    message = shell.error("embed", src, "--out", "again", *WORK, *more)
+    message = shell.error("embed", src, "--out", "again", *more)
     assert "the mark of ledger for Alder in " in message
     assert "StatementParser.java" in message
     assert "Reconciler.java" not in message

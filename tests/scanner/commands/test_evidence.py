@@ -23,18 +23,10 @@ from registry.commitments import file_digests
 from registry.database import open_registry
 from registry.match.releases import Registered
 from tests.jobs.git.repos import Repo
-from tests.jobs.scan.in_process import Scanner
 from tests.jobs.scan.marked import ORIGINAL, copy_for
 
 PATH = "my dir/\x1b[2J\udcff#1.java"
 SOURCE = "files/0001-__2J__1.java"
-
-
-@pytest.fixture
-def scanner(shell, tmp_path, monkeypatch):
-    scanner = Scanner(tmp_path, ("alice", "bob", "carol"))
-    monkeypatch.setenv("SCANNER_DB", str(scanner.database))
-    return scanner
 
 
 @pytest.fixture

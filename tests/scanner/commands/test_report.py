@@ -11,14 +11,12 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from registry import queries
-from registry.database import open_registry
 from registry.deliveries import disclose
 from registry.results import Status
 from registry.runs import start_run
 from scanner.report import details
 from tests.browser import chromium
 from tests.jobs.git.repos import Repo
-from tests.jobs.scan.in_process import Scanner
 from tests.jobs.scan.marked import ORIGINAL, copy_for
 from tests.registry.records import deliver, leak, result, scan
 
@@ -63,19 +61,6 @@ class Page:
 def page(shell, browser):
     yield Page(shell, browser)
     assert browser.get_log("browser") == []  # no error of the script, and no breach of the policy
-
-
-@pytest.fixture
-def scanner(shell, tmp_path, monkeypatch):
-    scanner = Scanner(tmp_path, ("alice", "bob", "carol"))
-    monkeypatch.setenv("SCANNER_DB", str(scanner.database))
-    return scanner
-
-
-@pytest.fixture
-def registry(shell):
-    with open_registry(os.environ["SCANNER_DB"], create=True) as registry:
-        yield registry
 
 
 def half_marked():

@@ -1,14 +1,12 @@
 """`findings --format sarif`"""
 
 import json
-import os
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 from jsonschema import Draft4Validator
 
-from registry.database import open_registry
 from registry.deliveries import disclose
 from registry.results import Status
 from scanner.formats import sarif
@@ -18,10 +16,9 @@ SCHEMA = Draft4Validator(json.loads((Path(__file__).parents[1] / "sarif/sarif-sc
 
 
 @pytest.fixture
-def registry(shell):
-    with open_registry(os.environ["SCANNER_DB"], create=True) as registry:
-        deliver(registry, "Alder", "Birch", work="[led{0}ger](1)", label="for Alder")
-        yield registry
+def registry(registry):
+    deliver(registry, "Alder", "Birch", work="[led{0}ger](1)", label="for Alder")
+    return registry
 
 
 @pytest.fixture

@@ -1,0 +1,37 @@
+"""Warns where a query's answer could pass for a clean result, and is not one."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from registry import queries
+from registry.database import Registry
+from registry.results import COVERED
+from scanner.formats.terminal import warn
+
+
+def warn_of_gaps(registry: Registry, wanted: queries.Filter) -> None:
+    """For a list of findings."""
+    warn(*unknown_names(registry, wanted), *_unscanned(registry, wanted.repo))
+
+
+def unknown_names(registry: Registry, wanted: queries.Filter) -> Iterator[str]:
+    for field in ("owner", "work", "recipient", "release"):
+        given = getattr(wanted, field)
+        known = queries.names(registry, field) if given else set()
+        spellings = {name.casefold(): name for name in known}
+        for name in given:
+            if name not in known:
+                close = get_close_matches(name.casefold(), spellings, 1, cutoff=0.5)
+                advice = f"try {spellings[close[0]]!r}" if close else "`scanner deliveries` lists them"
+                yield f"no {field} is called {name!r}: {advice}"
+
+
+def _unscanned(registry: Registry, pattern: str | None) -> Iterator[str]:
+    counts = queries.statuses(registry, pattern)
+    missed = sum(count for status, count in counts.items() if status not in COVERED)
+    if missed:
+        yield f"{missed:,} of {sum(counts.values()):,} repositories not fully scanned: `scanner repos` says why"
+    elif not counts and pattern:
+        yield f"no scanned repository matches {pattern!r}: a pattern covers the whole name, and * is any text"
+    elif not counts:
+        yield "nothing has been scanned yet: see `scanner run --help`"

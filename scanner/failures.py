@@ -1,0 +1,58 @@
+"""How any command fails: with one line on standard error that says what to do, and exit code 2."""
+
+import errno
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import click
+
+from model.errors import ScannerError
+from scanner.formats.terminal import printable
+
+_CREDENTIAL = re.compile(r"(?<=:/)(/?)\S*@")
+_REMEDIES: dict[int | None, str] = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some space, and run the command again"),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "check its permissions"),
+}
+
+
+class _Fatal(click.ClickException):
+    exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+@contextmanager
+def in_one_line() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            _flush()
+    except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+        raise  # click prints the help, or ends quietly
+    except click.UsageError as error:
+        # click quotes the argument that it refuses, which may be a URL with a token in it.
+        cause = _CREDENTIAL.sub(r"\1***@", error.format_message()).rstrip(".")
+        raise _Fatal(f"{cause} (see `{error.ctx.command_path if error.ctx else 'scanner'} --help`)") from None
+    except ScannerError as error:
+        raise _Fatal(str(error)) from None
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno, "check the path")
+        raise _Fatal(f"{error.filename or 'cannot go on'}: {error.strerror or error}; {remedy}") from None
+    except KeyboardInterrupt:
+        # click would exit 1, which is a verdict of `run` and of `verify`.
+        raise _Fatal("interrupted: run the command again") from None
+
+
+def _flush() -> None:
+    """A result that cannot be written is a failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python tries again as it exits
+        raise
