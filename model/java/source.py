@@ -18,6 +18,7 @@ _BARE_CR = re.compile(rb"\r(?!\n)")
 _HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
 _TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
 _PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t\n\f\r"
+_CONTROL = bytes(range(0x20)).translate(None, _PRINTABLE)
 
 
 class UnreadableError(ScannerError):
@@ -52,9 +53,9 @@ def parse(raw: bytes) -> Source:
         text = raw.decode(codec).encode() if codec else raw
     except UnicodeDecodeError:
         raise UnreadableError("damaged UTF-16") from None
-    # Java allows a NUL in a literal. A file full of them is binary, or UTF-16 with no byte order mark.
-    if b"\0" in text and text.count(b"\0") * 50 > len(text):
-        raise UnreadableError("binary, or UTF-16 with no byte order mark")
+    # Java allows a NUL in a literal. Among many control bytes, it means that the file is no text.
+    if b"\0" in text and (len(text) - len(text.translate(None, _CONTROL))) * 50 > len(text):
+        raise UnreadableError("binary, encrypted, or UTF-16 with no byte order mark")
     lines, bare_crs = _BARE_CR.subn(b"\n", text) if b"\r" in text else (text, 0)
     root = Parser(JAVA).parse(lexical.masked(lines)).root_node
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))

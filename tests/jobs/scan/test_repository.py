@@ -1,5 +1,6 @@
 """Scanning one repository, through to the registry's findings."""
 
+import gzip
 import os
 import random
 import shutil
@@ -130,6 +131,12 @@ def test_a_submodule_a_symlink_and_an_lfs_pointer_are_skipped(tmp_path, scanner,
         Omission("lfs/A.java", "a Git LFS pointer"),
         Omission("module/A.java", "a submodule"),
     ]
+
+
+def test_an_encrypted_or_packed_file_is_unread(tmp_path, scanner):
+    files = {"A.java": b"\0GITCRYPT\0" + random.Random(0).randbytes(4000), "B.java": gzip.compress(copy_for("bob"))}
+    result = scanner.scan(Repo(tmp_path / "locked", files).path)
+    assert (result.status, [file.path for file in result.unread]) == ("partial", list(files))
 
 
 def test_a_folder_of_links_is_not_called_empty(tmp_path, scanner):
