@@ -10,6 +10,7 @@ _GENERATED = re.compile(
     rb"|(?:^|[*/]|(?:file|code|class) (?:was|is|has been))[ \t]*generated (?:by|from|on|with|automatically)",
     re.MULTILINE,
 )
+_GENERATED_HINTS = (b"generated", b"do not edit", b"do not modify")  # far cheaper to look for
 _HEADER_BYTES = 1 << 14
 _ACCESSOR_TOKENS = 4
 _CONVENTIONAL = frozenset((b"equals", b"hashCode"))
@@ -48,7 +49,7 @@ def is_generated(file: JavaFile) -> bool:
     body = file.source.root.child_with_descendant(file.members[0].node)
     body = body and (body.child_by_field_name("body") or body)
     header = file.source.text[: min(body.start_byte if body else 0, _HEADER_BYTES)].lower()
-    return (b"generated" in header or b"do not" in header) and _GENERATED.search(header) is not None
+    return any(hint in header for hint in _GENERATED_HINTS) and _GENERATED.search(header) is not None
 
 
 def substance(function: Function) -> int:

@@ -89,6 +89,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@collector_paused()
 def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepared:
     """All the work of reading that needs no network. Given a generator, it holds one tree at a time."""
     spans: list[tuple[slice, slice] | Unread] = []
@@ -96,29 +97,29 @@ def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepa
     variables: list[tuple[int, bytes, bool, bool]] = []
     facts: list[list[bytes]] = []
     prints = Fingerprinter()
-    with collector_paused():
-        for file in files:
-            if isinstance(file, Unread):
-                spans.append(file)
-                continue
-            first_function, first_variable = len(lines), len(variables)
-            functions = file.functions
-            lines += [(function.start_line, function.end_line) for function in functions]
-            variables += [
-                (number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested)
-                for number, function in enumerate(functions)
-                for variable in function.variables
-            ]
-            spans.append((slice(first_function, len(lines)), slice(first_variable, len(variables))))
-            facts += map(facts_of, file.variables)
-            prints.add(file)
-        batch = Reading(_rows(lines, _LINES, FUNCTION), _rows(variables, _FACTS, VARIABLE))
-        prints.fill(batch.functions, batch.variables)
-        readings = [
-            span if isinstance(span, Unread) else Reading(batch.functions[span[0]], batch.variables[span[1]])
-            for span in spans
+    for file in files:
+        if isinstance(file, Unread):
+            spans.append(file)
+            continue
+        first_function, first_variable = len(lines), len(variables)
+        functions = file.functions
+        lines += [(function.start_line, function.end_line) for function in functions]
+        variables += [
+            (number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested)
+            for number, function in enumerate(functions)
+            for variable in function.variables
         ]
-        return Prepared(readings, vocabulary.graphs(facts))
+        spans.append((slice(first_function, len(lines)), slice(first_variable, len(variables))))
+        facts += map(facts_of, file.variables)
+        prints.add(file)
+        del file, functions  # so that the next tree reuses this one's memory, which is still in the CPU's cache
+    batch = Reading(_rows(lines, _LINES, FUNCTION), _rows(variables, _FACTS, VARIABLE))
+    prints.fill(batch.functions, batch.variables)
+    readings = [
+        span if isinstance(span, Unread) else Reading(batch.functions[span[0]], batch.variables[span[1]])
+        for span in spans
+    ]
+    return Prepared(readings, vocabulary.graphs(facts))
 
 
 def _rows(values: Sequence[object], fields: list[tuple[str, str]], dtype: np.dtype[np.void]) -> NDArray[np.void]:
