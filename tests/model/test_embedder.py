@@ -90,7 +90,7 @@ def test_batching_changes_scores_by_far_less_than_the_margin(embedder, plans):
 
 
 def test_a_member_that_the_grammar_lexes_wrongly_is_left_alone(embedder, monkeypatch):
-    source = b'class A { void f() { int total = 1; g("""\n{"from": "/**"}""", total, """\n{"to": "**/x"}"""); } }'
+    source = b'class A { void f() { int total = 1; g("""\n\\t/* """, total, """\n */ """); } }'
     assert embedder.plan([source])[0].palettes[0]
     monkeypatch.setattr("model.java.lexical.masked", lambda text: text)
     [plan] = embedder.plan([source])

@@ -71,8 +71,8 @@ def test_why_the_first_variable_is_frozen(body, reason):
         "try { g(x); } catch (final E | F @) { g(@); } g(x);",
         "switch (k) { case 1: g(x); int @; case 2: @ = 1; } g(x);",
         "g(@ -> @.x, x);",
-        'int @ = 1; g("""\n{"from": "/**"}""", @, """\n{"to": "**/x"}""", @);',
-        'int @ = 1; g("""\n<a href="//x">""", @);',
+        'int @ = 1; g("""\n\\t/* """, @, """\n */ """, @);',
+        'int @ = 1; g("""\n\\t// """, @, """\n""");',
         "int y = x, @ = y, z = @; return @ /* . */ .x(@[@]);",
     ],
 )
