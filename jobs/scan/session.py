@@ -6,7 +6,9 @@ import secrets
 import shutil
 import signal
 import socket
+import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
@@ -57,7 +59,33 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
                 signal.signal(signal.SIGTERM, on_terminate)
         if not address:
             stack.callback(_stop_autoscaler)
+            stack.enter_context(_watching_ray())
         yield
+
+
+@contextmanager
+def _watching_ray() -> Iterator[None]:
+    """Ray ends its driver with exit code 1, which means findings, and no handler runs. So this ends it sooner."""
+    from ray._private import worker
+
+    over = threading.Event()
+
+    def watch(name: str, process: Any) -> None:
+        process.wait()
+        if not over.is_set():
+            try:
+                print(f"Error: Ray's {name} died: the same command carries on", file=sys.stderr, flush=True)
+            finally:
+                os._exit(2)
+
+    with suppress(AttributeError, KeyError):  # private names
+        for name in ("raylet", "gcs_server"):
+            process = cast(Any, worker)._global_node.all_processes[name][0].process
+            threading.Thread(target=watch, args=(name, process), daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
 
 
 def _stop_autoscaler() -> None:

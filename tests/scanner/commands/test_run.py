@@ -197,6 +197,22 @@ def test_killed_workers_lose_nothing(site, server, leak):
     assert "6 Java files with 44,061 functions" in done.stdout
 
 
+@pytest.mark.parametrize("victim", ["raylet", "gcs_server"])
+def test_the_death_of_ray_itself_is_fatal_and_no_finding(site, server, clean, victim):
+    reached, release = hold_packs(server, "slow")
+    with site.started(*site.listing(server.add("acme/slow", clean.bare))) as process:
+        assert reached.wait(240)
+        [pid] = [pid for pid, title in site.processes().items() if re.match(rf"\S*/{victim}\b", title)]
+        os.kill(pid, signal.SIGKILL)
+        done = finished(process)
+    release.set()
+    for pid in site.processes():
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    shutil.rmtree((site.cache / "running-ray").readlink(), ignore_errors=True)
+    assert (done.returncode, done.stderr) == (2, f"Error: Ray's {victim} died: the same command carries on\n")
+
+
 _HANGING_PARSER = """
 import sys, time
 if any("default_worker" in argument for argument in sys.orig_argv):
