@@ -13,7 +13,7 @@ from jobs.git.listing import SUBMODULE, File, Listing, blob_id, is_java
 from jobs.git.objects import Objects
 from jobs.git.refs import Refs
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 2 << 20
 BATCH_FILES = 1000
 
 

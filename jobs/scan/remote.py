@@ -23,7 +23,7 @@ from jobs.git.repository import Repository
 from jobs.scan.recipe import Batch, Recipe, reading_format
 from model.errors import ScannerError
 from model.graphs import Graphs
-from model.reading import Prepared
+from model.reading import Prepared, collector_paused
 
 if TYPE_CHECKING:
     from model.extractor import Extractor
@@ -62,9 +62,10 @@ def _recipe(order: Order, fetched: Recipe | None = None) -> Recipe:
 @cache
 def _extractor(recipe: Recipe, device: str) -> "Extractor":
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # each core has a worker of its own
-    from model.extractor import Extractor
+    with collector_paused():
+        from model.extractor import Extractor
 
-    gc.freeze()  # or every full collection would walk torch's objects
+        gc.freeze()  # or every full collection would walk torch's objects
     return Extractor(recipe.weights, device)
 
 
