@@ -28,7 +28,7 @@ from model.settings import SYMBOLS
 from model.weights import EXTRACTOR, Weights
 
 _RUNS = 5
-_BATCHES_AT_ONCE = 32  # what as many parsing cores would hand to a GPU together
+_BATCHES_AT_ONCE = 16  # what as many parsing cores would hand to a GPU together
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
@@ -50,8 +50,8 @@ def main(inputs: tuple[Path, ...], device: str, megabytes: float) -> None:
         Figure("Marked variables", marked),
         Figure("Of those, read as on the CPU", marked - differing, least=marked),
         Figure("Variables timed", sum(map(len, single))),
-        Figure("Variables a second, 1 MB of Java at a time", _speed(extractor, single)),
-        Figure(f"Variables a second, {_BATCHES_AT_ONCE} MB at a time", _speed(extractor, gathered), least=1_000_000),
+        Figure("Variables a second, one batch at a time", _speed(extractor, single)),
+        Figure(f"Variables a second, {_BATCHES_AT_ONCE} at a time", _speed(extractor, gathered), least=1_000_000),
     ]
     click.echo(f"{'CPU' if device == 'cpu' else torch.cuda.get_device_name(device)}\n\n{HEADER}")
     click.echo("\n".join(map(str, figures)))

@@ -30,6 +30,7 @@ import dgl
 WIDTH = PAPER.width
 VOCABULARY = 10_000
 CODEBERT_VOCABULARY = 50_265
+MAX_FUNCTION_BYTES = 4000  # one table of data can cost whole graphs more than a thousand other functions
 BEAMS = 5
 STEPS = 3  # two subtokens and the end of the name
 _STATEMENTS = ("_statement", "_declaration", "_parameter", "switch_label", "lambda_expression")
@@ -163,5 +164,6 @@ def sample_functions(sources: Iterable[bytes], size: int = 500) -> list[bytes]:
         for file in analyse_all(sources, parameters=False)
         if isinstance(file, JavaFile)
         for member in file.members
+        if member.node.end_byte - member.node.start_byte <= MAX_FUNCTION_BYTES
     ]
     return Random(0).sample(texts, min(size, len(texts)))

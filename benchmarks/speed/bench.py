@@ -115,7 +115,7 @@ class Bench:
     def _scan_once(self, sample: Sample, workers: int | None, registry: Path) -> Cost:
         folder = self.new_folder()
         (folder / "list.txt").write_text(f"{sample.repository}\n")
-        places = ["--db", shutil.copy(registry, folder), "--cache-dir", folder / "cache"]
+        places: list[str | Path] = ["--db", shutil.copy(registry, folder), "--cache-dir", folder / "cache"]
         options = ["--device", "cpu", *(["--workers", str(workers)] if workers else [])]
         cost = scanner("run", "--repos", folder / "list.txt", *places, *options, accept=(0, 1, 3))
         if not re.search(rf"; {len(sample.sources):,} newly parsed", cost.output):

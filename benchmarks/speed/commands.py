@@ -60,8 +60,15 @@ def _story(work: Sample, folder: Path) -> Iterator[tuple[str, Cost]]:
 
 def _embed(work: Sample, folder: Path, recipients: int) -> Cost:
     (folder / "recipients.csv").write_text("name\n" + "".join(f"customer-{n}\n" for n in range(recipients)))
-    names = ["--owner", "Example", "--work", "work", "--recipients", folder / "recipients.csv"]
-    places = ["--out", folder / "copies", "--receipts", folder / "receipts", "--db", folder / "registry.db"]
+    names: list[str | Path] = ["--owner", "Example", "--work", "work", "--recipients", folder / "recipients.csv"]
+    places: list[str | Path] = [
+        "--out",
+        folder / "copies",
+        "--receipts",
+        folder / "receipts",
+        "--db",
+        folder / "registry.db",
+    ]
     return scanner("embed", work.folder, *names, *places)
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from operator import truediv
@@ -18,7 +18,7 @@ from model.settings import SYMBOLS
 
 Step = Callable[[Sequence[bytes]], object]
 
-_FUNCTIONS = 300
+_EXTRACTED, _EMBEDDED = 600, 150  # functions in one run
 _WARM_UP = [b"void warmUp() { int first = 0; }"]
 
 
@@ -28,9 +28,9 @@ def against_the_paper(bench: Bench) -> Iterator[Figure]:
         return
     from benchmarks.paper_setup import CODEBERT_VOCABULARY, VOCABULARY, PaperSetup, sample_functions
 
-    # No function is met twice, so that no cache of ours can have its answer.
+    # Each run has functions of its own, so that no cache of ours has its answers.
     count = 2 * bench.runs
-    functions = sample_functions((content for _, content in bench.tenth.sources), count * _FUNCTIONS)
+    functions = sample_functions((content for _, content in bench.tenth.sources), count * _EXTRACTED)
     for parameters in (False, True):
         embedder = Embedder(device="cpu")
         usual, codebert = PaperSetup(parameters), PaperSetup(parameters, CODEBERT_VOCABULARY)
@@ -40,11 +40,11 @@ def against_the_paper(bench: Bench) -> Iterator[Figure]:
         yield from _compare(f"Extraction, {label}", samples, ours, {"paper": usual.extract}, 20)
         ours = partial(_embed, embedder, parameters)
         theirs = {f"paper, {VOCABULARY:,} words": usual.embed, f"paper, {CODEBERT_VOCABULARY:,} words": codebert.embed}
-        yield from _compare(f"Embedding, {label}", samples, ours, theirs, 10)
+        yield from _compare(f"Embedding, {label}", [sample[:_EMBEDDED] for sample in samples], ours, theirs, 10)
 
 
 def _compare(
-    name: str, samples: list[list[bytes]], ours: Step, theirs: dict[str, Callable[[bytes], object]], least: int
+    name: str, samples: list[list[bytes]], ours: Step, theirs: Mapping[str, Callable[[bytes], object]], least: int
 ) -> Iterator[Figure]:
     steps = {"ours": ours} | {who: partial(_one_by_one, step) for who, step in theirs.items()}
     times = defaultdict(list)

@@ -31,7 +31,7 @@ def jscpd(bench: Bench) -> Iterator[Figure]:
         return
     options = ["--ignore-identifiers", "--silent", "--no-gitignore", f"--max-size={MAX_FILE_BYTES}"]
     for sample in (bench.large, bench.tenth):
-        command = [program, sample.folder, *options]
+        command: list[str | Path] = [program, sample.folder, *options]
         yield from _compare(bench, "jscpd", sample, command, most=0.5 if sample is bench.large else None)
 
 
