@@ -24,7 +24,7 @@ _WARM_UP = [b"void warmUp() { int first = 0; }"]
 
 def against_the_paper(bench: Bench) -> Iterator[Figure]:
     if not find_spec("dgl"):
-        yield Figure("The paper's set-up", None, "it needs the `bench` extra")
+        yield Figure("The paper's set-up", None, "it needs the `dgl` extra")
         return
     from benchmarks.paper_setup import CODEBERT_VOCABULARY, VOCABULARY, PaperSetup, sample_functions
 
