@@ -3,7 +3,7 @@
     python -m benchmarks.ablations --repos benchmarks/corpus/train.txt --plot docs/alpha.png FOLDER...
 
 "Blind" is the paper's way to write: the best allowed name of the symbol's head, whatever it reads as.
-Naturalness is the cosine of old and new names under the sentence-embedding model, over the blind renames.
+Similarity and filler are measured on those names. The plot shows filler, since padding a name keeps it similar.
 """
 
 import tempfile
@@ -71,13 +71,15 @@ def blind(embedder: Embedder, variables: list[Example], encode: Encoder) -> tupl
 def plot(rows: dict[float, tuple[float, ...]], path: Path) -> None:
     figure = Figure(figsize=(6, 3.8), layout="constrained")
     axes = figure.subplots()
-    checked, written_blind, similarity, _ = np.array(list(rows.values())).T
-    axes.plot(similarity, checked, "o-", label="With read-back")
-    axes.plot(similarity, written_blind, "s-", label="Written blind")
-    for alpha, x, y in zip(rows, similarity, written_blind, strict=True):
-        axes.annotate(f"\N{GREEK SMALL LETTER ALPHA} = {alpha}", (x, y), (4, 6), textcoords="offset points")
-    axes.set(xlabel="Similarity of old and new names, written blind", ylabel="Bit accuracy")
-    axes.margins(0.12)
+    checked, written_blind, _, filler = np.array(list(rows.values())).T
+    natural = 100 * (1 - filler)
+    axes.plot(natural, checked, "o-", label="With read-back")
+    axes.plot(natural, written_blind, "s-", label="Written blind")
+    for alpha, x, y in zip(rows, natural, written_blind, strict=True):
+        place = {"textcoords": "offset points", "ha": "right" if alpha > 0.6 else "left"}
+        axes.annotate(f"\N{GREEK SMALL LETTER ALPHA} = {alpha}", (x, y), (-4 if alpha > 0.6 else 4, 6), **place)
+    axes.set(xlabel="Names without filler, written blind (%)", ylabel="Bit accuracy")
+    axes.margins(0.16, 0.1)
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
