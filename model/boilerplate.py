@@ -49,7 +49,7 @@ def is_generated(file: JavaFile) -> bool:
     body = file.source.root.child_with_descendant(file.members[0].node)
     body = body and (body.child_by_field_name("body") or body)
     header = file.source.text[: min(body.start_byte if body else 0, _HEADER_BYTES)].lower()
-    return any(hint in header for hint in _GENERATED_HINTS) and _GENERATED.search(header) is not None
+    return max(map(header.find, _GENERATED_HINTS)) >= 0 and _GENERATED.search(header) is not None
 
 
 def substance(function: Function) -> int:

@@ -45,7 +45,7 @@ class _Codes(dict[bytes, int]):
 
     def __missing__(self, token: bytes) -> int:
         hashed = crc32(token) | 1
-        named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in b"_$" or token >= b"\x80")
+        named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in (b"", b"_", b"$") or token >= b"\x80")
         code = self[token] = hashed << 32 | (2 if named else hashed)
         return code
 

@@ -100,14 +100,14 @@ class Vocabulary:
 
     def _node_tokens(self, fact: bytes) -> tuple[int, ...]:
         label = words.split(fact[1:].decode("latin-1"))
-        if fact.startswith(Role.NAME):
-            # Digits only tell `line1` from `line2`, so they are left out and the word before is the head.
-            label = tuple(word for word in label if not word.isdigit())[-MAX_WORDS:]
-            places = [MODIFIER] * (len(label) - 1) + [HEAD]
-            return len(label), *map(self.token, label, places)
-        if fact.endswith(b"[]"):
-            label += ("array",)
-        return fact[0], *(self.token(word, CONTEXT) for word in label[-MAX_WORDS:])
+        if fact[:1] != Role.NAME:
+            label += ("array",) if fact.endswith(b"[]") else ()
+            return fact[0], *[self.token(word, CONTEXT) for word in label[-MAX_WORDS:]]
+        # Digits only tell `line1` from `line2`, so they are left out and the word before is the head.
+        tokens = [self.token(word, MODIFIER) for word in label if not word.isdigit()][-MAX_WORDS:]
+        if tokens:
+            tokens[-1] += HEAD - MODIFIER
+        return len(tokens), *tokens
 
 
 def _indices(values: Iterable[int]) -> Indices:

@@ -22,6 +22,7 @@ FORMAT = 1
 
 _LINES = [("start_line", "<u4"), ("end_line", "<u4")]
 _FACTS = [("function", "<u4"), ("anchor", f"V{ANCHOR_BYTES}"), ("parameter", "?"), ("tested", "?")]
+_VariableRow = tuple[int, bytes, bool, bool]
 FUNCTION = np.dtype([*_LINES, *FUNCTION_PRINT])
 VARIABLE = np.dtype([*_FACTS, ("symbol", "u1"), *VARIABLE_PRINT])
 
@@ -53,20 +54,16 @@ class Unread:
 class Prepared:
     """A batch of files, parsed and waiting for the network."""
 
-    files: list[Reading | Unread]
-    graphs: Graphs  # of every variable of every file, in order
+    batch: Reading  # of all the files, one after another
+    spans: list[tuple[slice, slice] | Unread]  # each file's functions and variables
+    graphs: Graphs  # of every variable, in order
 
     def finish(self, symbols: Symbols) -> list[Reading | Unread]:
-        readings: list[Reading | Unread] = []
-        end = 0
-        for file in self.files:
-            if isinstance(file, Reading):
-                start, end = end, end + len(file.variables)
-                variables = file.variables.copy()
-                variables["symbol"] = symbols[start:end]
-                file = Reading(file.functions, variables)
-            readings.append(file)
-        return readings
+        functions, variables = self.batch.functions, self.batch.variables.copy()
+        variables["symbol"] = symbols
+        return [
+            span if isinstance(span, Unread) else Reading(functions[span[0]], variables[span[1]]) for span in self.spans
+        ]
 
 
 def analyse_all(sources: Iterable[bytes], parameters: bool) -> Iterator[JavaFile | Unread]:
@@ -94,7 +91,7 @@ def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepa
     """All the work of reading that needs no network. Given a generator, it holds one tree at a time."""
     spans: list[tuple[slice, slice] | Unread] = []
     lines: list[tuple[int, int]] = []
-    variables: list[tuple[int, bytes, bool, bool]] = []
+    variables: list[_VariableRow] = []
     facts: list[list[bytes]] = []
     prints = Fingerprinter()
     for file in files:
@@ -102,24 +99,23 @@ def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepa
             spans.append(file)
             continue
         first_function, first_variable = len(lines), len(variables)
-        functions = file.functions
-        lines += [(function.start_line, function.end_line) for function in functions]
-        variables += [
-            (number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested)
-            for number, function in enumerate(functions)
-            for variable in function.variables
-        ]
+        _add_rows(file, lines, variables, facts)
         spans.append((slice(first_function, len(lines)), slice(first_variable, len(variables))))
-        facts += map(facts_of, file.variables)
         prints.add(file)
-        del file, functions  # so that the next tree reuses this one's memory, which is still in the CPU's cache
+        del file  # so that the next tree reuses this one's memory, which is still in the CPU's cache
     batch = Reading(_rows(lines, _LINES, FUNCTION), _rows(variables, _FACTS, VARIABLE))
     prints.fill(batch.functions, batch.variables)
-    readings = [
-        span if isinstance(span, Unread) else Reading(batch.functions[span[0]], batch.variables[span[1]])
-        for span in spans
-    ]
-    return Prepared(readings, vocabulary.graphs(facts))
+    return Prepared(batch, spans, vocabulary.graphs(facts))
+
+
+def _add_rows(
+    file: JavaFile, lines: list[tuple[int, int]], variables: list[_VariableRow], facts: list[list[bytes]]
+) -> None:
+    for number, function in enumerate(file.functions):
+        lines.append((function.start_line, function.end_line))
+        for variable in function.variables:
+            variables.append((number, variable.anchor, variable.kind is Kind.PARAMETER, variable.tested))
+            facts.append(facts_of(variable))
 
 
 def _rows(values: Sequence[object], fields: list[tuple[str, str]], dtype: np.dtype[np.void]) -> NDArray[np.void]:

@@ -15,4 +15,4 @@ def pieces(name: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def split(name: str) -> Words:
-    return tuple(piece.lower() for piece in pieces(name))
+    return tuple(map(str.lower, _WORD.findall(name)))

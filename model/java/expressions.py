@@ -62,17 +62,21 @@ def _parentheses(walk: Walk, node: Node) -> Variable | None:
 
 @visits("method_invocation")
 def _call(walk: Walk, node: Node) -> None:
-    name_node = child(node, g.NAME)
+    parts = node.named_children
+    # Unless there are comments or type arguments, fields need not be looked up.
+    if len(parts) == 2 or (len(parts) == 3 and parts[1].kind_id == g.IDENTIFIER):
+        receiver, name_node = parts[0] if len(parts) == 3 else None, parts[-2]
+    else:
+        receiver, name_node = optional_child(node, g.OBJECT), child(node, g.NAME)
     name = walk.text[name_node.start_byte : name_node.end_byte]
-    receiver = optional_child(node, g.OBJECT)
     if receiver is not None:
         kind = receiver.kind_id
         if kind != g.THIS and (variable := VISIT[kind](walk, receiver)):
             variable.uses.add(Role.RECEIVER + name)
-        if node.named_child_count > 3:
+        if len(parts) > 3:
             _qualifiers(walk, node, receiver)
     walk.tokens.append(name)
-    _arguments(walk, child(node, g.ARGUMENTS), name)
+    _arguments(walk, parts[-1], name)
 
 
 def _qualifiers(walk: Walk, node: Node, receiver: Node) -> None:
@@ -147,7 +151,8 @@ def _array_creation(walk: Walk, node: Node) -> None:
 
 @visits("binary_expression")
 def _binary(walk: Walk, node: Node) -> None:
-    left, right, sign = child(node, g.LEFT), child(node, g.RIGHT), child(node, g.OPERATOR)
+    parts = node.children
+    left, sign, right = parts[0], parts[1] if len(parts) == 3 else child(node, g.OPERATOR), parts[-1]
     operator = walk.text[sign.start_byte : sign.end_byte]
     if operator in (b"&&", b"||"):
         _conditions(walk, left, right, operator)

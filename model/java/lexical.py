@@ -16,7 +16,7 @@ _UNSTABLE = bytes(range(0x21)) + bytes(range(0x7F, 0x100))
 
 def comments(text: bytes) -> bytes:
     """The comments in a piece of code, one after another."""
-    return b"\n".join(_COMMENTS.findall(text)) if b"//" in text or b"/*" in text else b""
+    return b"\n".join(_COMMENTS.findall(text)) if text.find(b"//") >= 0 or text.find(b"/*") >= 0 else b""
 
 
 def names(text: bytes) -> list[bytes]:
@@ -31,7 +31,7 @@ def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
 
 def masked(text: bytes) -> bytes:
     """The text with no slash in its text blocks, where the grammar would let one start a comment."""
-    if b'"""' not in text:
+    if text.find(b'"""') < 0:
         return text
     return _PROSE.sub(lambda match: match[0].replace(b"/", b"_") if match[0].startswith(b'"""') else match[0], text)
 

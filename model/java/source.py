@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import threading
 import unicodedata
 from dataclasses import dataclass
 
@@ -14,11 +15,22 @@ from model.java.grammar import JAVA
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_NUL, _CR, _BACKSLASH = b"\0\r\\"  # `in` is several times as fast with a number as with bytes
 _BARE_CR = re.compile(rb"\r(?!\n)")
 _HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
 _TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
 _PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t\n\f\r"
 _CONTROL = bytes(range(0x20)).translate(None, _PRINTABLE)
+
+
+class _Parsers(threading.local):
+    """A parser that is used again keeps its pools of memory."""
+
+    def __init__(self) -> None:
+        self.java = Parser(JAVA)
+
+
+_PARSERS = _Parsers()
 
 
 class UnreadableError(ScannerError):
@@ -41,7 +53,7 @@ class Source:
         if self.doubt or node.has_error:
             return True
         unusual = self.text[node.start_byte : node.end_byte].translate(None, _PRINTABLE)
-        return any(unicodedata.category(c) in ("Cf", "Cc") for c in unusual.decode(errors="ignore"))
+        return bool(unusual) and any(unicodedata.category(c) in ("Cf", "Cc") for c in unusual.decode(errors="ignore"))
 
 
 def parse(raw: bytes) -> Source:
@@ -54,15 +66,15 @@ def parse(raw: bytes) -> Source:
     except UnicodeDecodeError:
         raise UnreadableError("damaged UTF-16") from None
     # Java allows a NUL in a literal. Among many control bytes, it means that the file is no text.
-    if b"\0" in text and (len(text) - len(text.translate(None, _CONTROL))) * 50 > len(text):
+    if _NUL in text and (len(text) - len(text.translate(None, _CONTROL))) * 50 > len(text):
         raise UnreadableError("binary, encrypted, or UTF-16 with no byte order mark")
-    lines, bare_crs = _BARE_CR.subn(b"\n", text) if b"\r" in text else (text, 0)
-    root = Parser(JAVA).parse(lexical.masked(lines)).root_node
+    lines, bare_crs = _BARE_CR.subn(b"\n", text) if _CR in text else (text, 0)
+    root = _PARSERS.java.parse(lexical.masked(lines)).root_node
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))
 
 
 def _doubt(text: bytes, root: Node) -> str | None:
-    if b"\\" in text:
+    if _BACKSLASH in text:
         if _HIDING_ESCAPE.search(text):
             return "a Unicode escape may hide code"
         if not text.isascii() and _TRAIL_BYTE.search(text) and text.decode(errors="ignore").encode() != text:

@@ -20,6 +20,7 @@ _KEYWORD_TOKENS = {
     g.kind("finally_clause"): b";finally",
     g.kind("do_statement"): b";loop",
 }
+_AT = ord("@")
 _SWITCH_LABEL = g.kind("switch_label")
 
 
@@ -66,7 +67,7 @@ def _declare(walk: Walk, declaration: Node, declarator: Node, kind: bytes, type_
     if dimensions := optional_child(declarator, g.DIMENSIONS):
         type_ += walk.type(dimensions)
     variable = walk.enter(walk.create(child(declarator, g.NAME), kind, type_))
-    if b"@" in (head := walk.text[declaration.start_byte : type_node.end_byte]):
+    if _AT in (head := walk.text[declaration.start_byte : type_node.end_byte]):
         walk.mention(lexical.names(head))
         variable.frozen = Frozen.ANNOTATED
     if kind is not Kind.EACH and (value := optional_child(declarator, g.VALUE)):
