@@ -1,5 +1,6 @@
 from hashlib import sha256
 
+import numpy as np
 import pytest
 
 from model.fingerprints import FUNCTION_PRINT, VARIABLE_PRINT
@@ -34,7 +35,8 @@ class Ledger {
 
 
 def readings(*sources, parameters=False):
-    return prepare(analyse_all(sources, parameters), Vocabulary([])).files
+    prepared = prepare(analyse_all(sources, parameters), Vocabulary([]))
+    return prepared.finish(np.zeros(len(prepared.graphs), np.uint8))
 
 
 def prints(reading):
