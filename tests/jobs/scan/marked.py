@@ -15,6 +15,7 @@ from registry.match.releases import register
 METHODS = 60
 _WORD_LIST = "total count sum size limit amount number result score weight width depth level rank tally offset"
 _NAMES = [f"{first}{last.title()}" for first in _WORD_LIST.split() for last in _WORD_LIST.split() if first != last]
+_NAMES.append("value")  # a palette holds the original name
 
 
 @cache
