@@ -12,8 +12,10 @@ import numpy as np
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import Figure
+from model.bits import read_bits
 from model.embedder import Embedder
 from model.plan import Plan
+from model.reading import analyse_all
 from model.settings import SYMBOLS
 
 Step = Callable[[Sequence[bytes]], object]
@@ -69,7 +71,8 @@ def _in_classes(functions: Sequence[bytes]) -> list[bytes]:
 
 
 def _extract(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:
-    embedder.extractor.read(_in_classes(functions), parameters)
+    """As `scanner extract` does it. A scan also makes fingerprints, for which the paper has no counterpart."""
+    read_bits(embedder.extractor, analyse_all(_in_classes(functions), parameters))
 
 
 def _embed(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from jobs.embed.source import batches
+from model.bits import Carrier, read_bits
 from model.errors import ScannerError
 from model.extractor import Extractor
 from model.java.program import JavaFile
-from model.reading import Reading, Unread, analyse_all, collector_paused
+from model.reading import Unread, analyse_all
 from model.settings import BITS
 from model.weights import EXTRACTOR, Weights
 from registry.trees import Entry, walk
@@ -26,14 +27,12 @@ def extract(root: Path, parameters: bool = False, model: Path | None = None) -> 
 
 def _records(extractor: Extractor, entries: list[Entry], parameters: bool) -> Iterator[Record]:
     for batch in batches(entries):
-        with collector_paused():
-            files = [_analysed(entry, parameters) for entry in batch]
-            readings = extractor.read_files(files)
-        for entry, file, reading in zip(batch, files, readings, strict=True):
-            if isinstance(file, Unread):
-                yield {"path": entry.name, "functions": [], "error": file.reason}
-            elif isinstance(reading, Reading):
-                yield {"path": entry.name, "functions": list(_functions(file, reading))}
+        outlines = read_bits(extractor, (_analysed(entry, parameters) for entry in batch))
+        for entry, outline in zip(batch, outlines, strict=True):
+            if isinstance(outline, Unread):
+                yield {"path": entry.name, "functions": [], "error": outline.reason}
+            else:
+                yield {"path": entry.name, "functions": [_function(*function) for function in outline]}
 
 
 def _analysed(entry: Entry, parameters: bool) -> JavaFile | Unread:
@@ -43,17 +42,11 @@ def _analysed(entry: Entry, parameters: bool) -> JavaFile | Unread:
         return Unread(str(error.strerror))
 
 
-def _functions(file: JavaFile, reading: Reading) -> Iterator[Record]:
-    symbols = iter(reading.variables["symbol"].tolist())
-    for function in file.functions:
-        carriers = [
-            {"name": variable.name.decode(), "line": variable.line, "bits": f"{symbol:0{BITS}b}"}
-            for variable, symbol in zip(function.variables, symbols, strict=False)
-            if variable.carrier
-        ]
-        yield {
-            "name": function.name.decode(errors="replace"),
-            "start_line": function.start_line,
-            "bits": "".join(str(carrier["bits"]) for carrier in carriers),
-            "variables": carriers,
-        }
+def _function(name: bytes, start_line: int, carriers: list[Carrier]) -> Record:
+    variables = [{"name": c.name.decode(), "line": c.line, "bits": f"{c.symbol:0{BITS}b}"} for c in carriers]
+    return {
+        "name": name.decode(errors="replace"),
+        "start_line": start_line,
+        "bits": "".join(str(variable["bits"]) for variable in variables),
+        "variables": variables,
+    }
