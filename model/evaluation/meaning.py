@@ -28,7 +28,7 @@ def load_encoder(name: str) -> Encoder:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        raise ScannerError("name similarity and code search need `pip install 'scanner[evaluate]'`") from None
+        raise ScannerError("name similarity and code search need `pip install '.[evaluate]'`") from None
     try:
         model = SentenceTransformer(name)
     except (OSError, ValueError):

@@ -28,7 +28,7 @@ class MaskedLanguageModelTeacher:
         try:
             from transformers import AutoModelForMaskedLM, AutoTokenizer
         except ImportError:
-            raise ScannerError("this teacher needs `pip install 'scanner[teacher]'`") from None
+            raise ScannerError("this teacher needs `pip install '.[teacher]'`") from None
         self._device = pick_device(device)
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model_name)
