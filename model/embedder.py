@@ -30,7 +30,7 @@ class Embedder:
         self.palette_maker = PaletteMaker(Weights.load(folder, EMBEDDER), self.extractor)
 
     def plan(self, sources: Iterable[bytes], parameters: bool = False) -> list[Plan | Unread]:
-        """Make the palettes of a batch of files. Each plan holds its file's tree, about 30 times its size."""
+        """Make the palettes of a batch of files. Each plan holds its file's tree, so keep batches small."""
         with collector_paused():
             files = list(analyse_all(sources, parameters))
             palettes = iter(self.palette_maker.make([file for file in files if isinstance(file, JavaFile)]))

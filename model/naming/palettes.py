@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from model.extractor import Extractor
-from model.graphs import bare, facts_of
+from model.graphs import bare
 from model.java.program import JavaFile, Role, Variable
 from model.java.rename import lexers_agree, taken_names
 from model.naming.proposer import Proposer
@@ -13,7 +13,7 @@ from model.plan import Palette
 from model.weights import Weights
 
 MARGIN = 0.5
-"""By how much a name's symbol must lead, in logits. Devices and batches differ by about 1e-5."""
+"""By how much a name's symbol must lead, in logits. Another batch moves a score by less than 0.001."""
 
 
 @dataclass
@@ -56,7 +56,7 @@ class PaletteMaker:
         trials: list[tuple[_Carrier, bytes]] = []
         views: list[list[bytes]] = []
         for carrier in carriers:
-            _, *context = facts_of(carrier.variable)
+            context = carrier.usage.context
             stripped = bare(context)
             new = (name for name in map(str.encode, proposals[carrier.usage]) if name not in carrier.taken)
             for name in (carrier.variable.name, *new):
