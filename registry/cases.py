@@ -1,4 +1,4 @@
-"""Everything that the registry holds behind one detection, its key included."""
+"""Everything that the registry holds behind one detection, the key of a proven mark included."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,13 +11,13 @@ from registry.database import Registry
 from registry.detections import SavedFile, load_files
 from registry.match.types import Method
 from registry.receipts import Receipt
-from registry.results import Figures, Place
+from registry.results import Place
 from registry.tables import deliveries, detections, extractors, findings, locations, marks, releases
 
 
 @dataclass(frozen=True)
 class Case:
-    """For a `copy`, the mark is the one that came closest."""
+    """For a `copy`, the mark is the one that came closest. Its recipient may be innocent, so its key is withheld."""
 
     number: int
     detected_at: datetime
@@ -26,14 +26,13 @@ class Case:
     unit: str
     release: str | None
     correction: int
-    figures: Figures
     others: list[int]  # the hits of every other mark, the most first
     files: list[SavedFile]
     places: list[Place]
     mark: int
     parameters: bool
-    receipts: list[Receipt]  # of the mark's deliveries
-    key: bytes = field(repr=False)
+    receipts: list[Receipt]  # of the proven mark's deliveries
+    key: bytes | None = field(repr=False)
     extractor: Weights = field(repr=False)
     data: bytes | None = field(repr=False)  # none in the key test
 
@@ -52,7 +51,7 @@ def load_case(registry: Registry, finding: str, number: int | None = None) -> Ca
         release = connection.execute(select(releases).where(releases.c.id == found.release_id)).first()
         places = select(*locations.c["file", "start_line", "end_line", "commit_id", "first_commit", "at_tip"])
         places = places.filter_by(finding_id=finding, detection=number).order_by(*locations.c["file", "start_line"])
-        receipts = select(deliveries.c.receipt).where(deliveries.c.mark_id == chosen).order_by(deliveries.c.id)
+        receipts = select(deliveries.c.receipt).filter_by(mark_id=head.mark_id).order_by(deliveries.c.id)
         return Case(
             number=number,
             detected_at=found.detected_at,
@@ -61,14 +60,13 @@ def load_case(registry: Registry, finding: str, number: int | None = None) -> Ca
             unit=found.unit,
             release=release.label if release else None,
             correction=found.correction,
-            figures=Figures(found.trials, found.hits, found.needed, found.log10_p),
             others=sorted((hits for other, hits in scores.items() if other != chosen), reverse=True),
             files=load_files(connection, finding, number),
             places=[Place(*row) for row in connection.execute(places)],
             mark=chosen,
             parameters=mark.parameters,
             receipts=[Receipt.from_json(text) for text in connection.scalars(receipts)],
-            key=mark.key,
+            key=mark.key if head.mark_id else None,
             extractor=Weights(mark.weights),
             data=release.data if release and found.test == Method.REGISTERED else None,
         )

@@ -44,7 +44,6 @@ def export(
 
 def _gather(finding: queries.Row, case: Case) -> Bundle:
     readings = reread(case.extractor, [file.content for file in case.files if file.tested], case.parameters)
-    attributed = finding["verdict"] == Verdict.ATTRIBUTED
     record = Record(
         finding=finding["id"],
         detection=case.number,
@@ -66,8 +65,8 @@ def _gather(finding: queries.Row, case: Case) -> Bundle:
     bundle = Bundle(
         record,
         [file.content for file in case.files],
-        case.receipts if attributed else [],
-        case.key if attributed else None,
+        case.receipts,
+        case.key,
         case.extractor,
         case.data and excerpt(case.data, readings),
         case.data and file_digests(case.data),

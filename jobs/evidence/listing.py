@@ -77,11 +77,14 @@ def _reach(case: Case, located: Sequence[int], budget: int) -> int:
 
 def _outcomes(case: Case, files: int) -> dict[int, dict[int, Outcome]]:
     """By file, then by variable. An anchor's first occurrence counts, so later files change nothing in these."""
-    # Not at the top, so that a report with no code to show needs no torch.
+    found: dict[int, dict[int, Outcome]] = defaultdict(dict)
+    if case.key is None:
+        # Shown which variables agree with an unproven key, a reader could keep just those and so prove it.
+        return found
+    # Not at the top, so that a report with no key to test needs no torch.
     from jobs.evidence.rereading import reread
 
     readings = reread(case.extractor, [file.content for file in case.files[:files]], case.parameters)
-    found: dict[int, dict[int, Outcome]] = defaultdict(dict)
     for outcome in recount(readings, case.key, case.parameters, case.data, case.correction).outcomes:
         found[outcome.file][outcome.variable] = outcome
     return found

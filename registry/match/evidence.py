@@ -20,7 +20,6 @@ class Outcome:
 
     file: int  # an index into the readings
     variable: int  # a row of that reading's variables
-    choices: int  # a key that had no part in the code hits with a chance of one in this many
     hit: bool
     counted: bool  # false for a repeat of an anchor
 
@@ -59,6 +58,6 @@ def recount(readings: Sequence[Reading], key: bytes, parameters: bool, data: byt
     hits = int(np.count_nonzero(hit[counted]))
     files = batch.variable_files[occurrences.variables]
     rows = occurrences.variables - np.searchsorted(batch.variable_files, files)
-    outcomes = map(Outcome, *(column.tolist() for column in (files, rows, occurrences.sizes, hit, counted)))
+    outcomes = map(Outcome, *(column.tolist() for column in (files, rows, hit, counted)))
     log10_p = tails.corrected(counts, hits, factor)
     return Recount(sum(counts), hits, tails.needed(counts, factor), log10_p, tuple(outcomes))

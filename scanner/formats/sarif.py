@@ -78,7 +78,10 @@ def _invocation(problems: Sequence[str]) -> Json:
 
 
 def _results(finding: Finding, named: bool) -> Iterator[Json]:
-    shown = "state owner work log10_p after_disclosure".split() + ["recipient"] * named
+    shown = "state owner work after_disclosure".split() + ["recipient"] * named
+    # A copy's p-value is the closest key's. Whoever could push and watch it could steer code towards that key.
+    if finding["verdict"] == "attributed":
+        shown.append("log10_p")
     properties = {"finding": finding["id"]} | {name: finding[name] for name in shown}
     unresolved = finding["state"] in UNRESOLVED
     seen: Counter[str] = Counter()

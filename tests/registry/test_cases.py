@@ -22,9 +22,9 @@ def test_a_case_holds_its_own_mark_and_any_earlier_detection(registry):
     assert repr(key) not in repr(last)
 
 
-def test_a_copy_is_shown_against_the_closest_mark(registry):
+def test_a_copy_is_shown_against_the_closest_mark_without_its_key(registry):
     a, b, c = deliver(registry, "A", "B", "C")
     found = leak(None)
     scan(registry, result(Found(replace(found.match, scores={a: 3, b: 9, c: 5}), found.files)))
     case = load_case(registry, queries.findings(registry)[0]["id"])
-    assert (case.mark, case.others) == (b, [5, 3])
+    assert (case.mark, case.others, case.key, case.receipts) == (b, [5, 3], None, [])

@@ -94,7 +94,7 @@ def test_the_colours_and_the_chart_agree_with_the_scan(page, scanner, tmp_path, 
     assert not re.search("alice|carol|leaked", Path("report.html").read_text())
 
 
-def test_a_copy_names_nobody_and_a_cut_is_announced(page, scanner, tmp_path, monkeypatch):
+def test_a_copy_names_nobody_tells_nothing_of_a_key_and_announces_a_cut(page, scanner, tmp_path, monkeypatch):
     monkeypatch.setattr(details, "CODE_BYTES", 2000)
     scanner.scan(Repo(tmp_path / "plain", {"A.java": ORIGINAL}).path)
     page.open()
@@ -102,6 +102,8 @@ def test_a_copy_names_nobody_and_a_cut_is_announced(page, scanner, tmp_path, mon
     assert "does not prove which copy" in text
     assert "More code was found" in text
     assert 0 < len(page.texts(".code")) < 10
+    assert "int value = account.balance0() * 2;" in page.one(".code").text
+    assert page.texts("article .hit, article .miss, article .idle") == []
     assert not re.search("alice|bob|carol", Path("report.html").read_text())
 
 

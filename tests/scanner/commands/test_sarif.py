@@ -66,6 +66,13 @@ def test_a_recipient_is_named_only_on_request(shell, registry, runs):
     assert (found["level"], len(found["suppressions"]), found["properties"]["after_disclosure"]) == ("note", 1, True)
 
 
+def test_only_a_proven_mark_has_a_p_value(registry, runs):
+    scan(registry, result(leak(1, "a"), leak(None, "b", "B.java")))
+    [run] = runs()
+    shown = {found["ruleId"]: found["properties"].get("log10_p") for found in run["results"]}
+    assert shown == {"attributed": -9.5, "copy": None}
+
+
 def test_only_a_scanned_repository_is_clean(registry, runs):
     def outcome(*options):
         return [(len(run["results"]), run["invocations"][0]["executionSuccessful"]) for run in runs(*options)]
