@@ -31,6 +31,11 @@ class Catalogue:
     digest: str  # changes whenever the same code could give other findings; tells nothing of the keys
     extractors: list[ExtractorMarks]
 
+    def correction(self, extractor: Weights, key_only: bool) -> int:
+        """The most that the match test multiplies by for one unit, among the marks of this extractor."""
+        marks = [mark for known in self.extractors if known.weights == extractor for mark in known.marks]
+        return len(self.extractors) * sum(1 if key_only else len(mark.releases) for mark in marks)
+
 
 def load_catalogue(registry: Registry, allow_empty: bool = False) -> Catalogue:
     release, delivery = tables.releases.c, tables.deliveries.c

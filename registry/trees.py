@@ -53,10 +53,14 @@ def walk(root: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.name)
 
 
+def link_text(entry: Entry) -> str:
+    return os.readlink(entry.path)  # noqa: PTH115 - a Path would drop a leading `./` and a trailing slash
+
+
 def content_digest(entry: Entry) -> str:
     """The SHA-256 of a file, or of a link's text."""
     if entry.kind is Kind.LINK:
-        return hashlib.sha256(os.fsencode(entry.path.readlink())).hexdigest()
+        return hashlib.sha256(os.fsencode(link_text(entry))).hexdigest()
     with entry.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -91,8 +91,7 @@ def _deliver(
     receipts: Path,
     progress: Progress,
 ) -> Report:
-    known = load_catalogue(registry, allow_empty=True).extractors
-    require_unmarked(registry, known, source, progress)
+    require_unmarked(registry, source, progress)
     marking = Marking(order.owner, order.work, embedder.extractor.weights, order.parameters)
     secrets = keys_for(registry, marking, list(order.folders))
 
@@ -112,6 +111,7 @@ def _deliver(
             for (recipient, folder), key, copy in zip(order.folders.items(), secrets, spooled, strict=True)
         ]
         recorded = record_deliveries(registry, marking, edition, copies, order.user)
+        factor = load_catalogue(registry).correction(marking.extractor, order.key_only)
         for done, (copy, folder) in enumerate(zip(spooled, order.folders.values(), strict=True)):
             progress("Writing", done, len(spooled))
             copy.write(destination.draft / folder)
@@ -119,8 +119,7 @@ def _deliver(
     destination.publish()
     note_written(registry, recorded)
 
-    marks = len({*secrets, *(mark.key for extractor in known for mark in extractor.marks)})
-    enough = partial(attributable, marks=marks, key_only=order.key_only)
+    enough = partial(attributable, factor=factor, key_only=order.key_only)
     return Report(
         str(registry.location),
         edition.label,

@@ -32,13 +32,29 @@ class Destination:
     def publish(self) -> None:
         # A rename can reach the disk before the data does.
         os.sync()
+        self.require_empty()
         if self.staging.parent == self.out:
-            for child in list(self.draft.iterdir()):
-                child.rename(self.out / child.name)
+            self._fill()
             return
         if self.out.exists():
             shutil.copymode(self.out, self.draft)
         self.draft.rename(self.out)
+
+    def require_empty(self) -> None:
+        out = self.out
+        if out.exists() and (not out.is_dir() or any(child != self.staging for child in out.iterdir())):
+            raise ScannerError(f"--out {out} is not an empty folder: name a new one")
+
+    def _fill(self) -> None:
+        children = list(self.draft.iterdir())
+        try:
+            for child in children:
+                child.rename(self.out / child.name)
+        except BaseException:
+            for child in children:
+                if not os.path.lexists(child):
+                    (self.out / child.name).rename(child)
+            raise
 
 
 def real(path: Path) -> Path:
@@ -64,8 +80,8 @@ def claim(given: Path) -> Iterator[Destination]:
     # A mounted volume, or the folder that a shell stands in, cannot be replaced, so it is filled instead.
     if out.is_dir() and (out.is_mount() or out.samefile(".") or not os.access(out.parent, os.W_OK)):
         staging = out / _SUFFIX
-    if out.exists() and (not out.is_dir() or any(child != staging for child in out.iterdir())):
-        raise ScannerError(f"--out {given} is not an empty folder: name a new one")
+    destination = Destination(out, staging)
+    destination.require_empty()
     staging.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = os.open(staging, os.O_RDONLY | os.O_NOFOLLOW)
     try:
@@ -76,7 +92,6 @@ def claim(given: Path) -> Iterator[Destination]:
         try:
             # This fails on a folder that another user has put there.
             os.fchmod(lock, 0o700)
-            destination = Destination(out, staging)
             if destination.draft.exists():
                 shutil.rmtree(destination.draft)
             yield destination

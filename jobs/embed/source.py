@@ -1,6 +1,5 @@
 """The tree to be marked: what it holds, and reading it in batches."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from pathlib import Path
 
 from model.errors import ScannerError
 from registry.database import is_registry_file
-from registry.trees import Entry, Kind, content_digest, tree_digest, walk
+from registry.receipts import sha256
+from registry.trees import Entry, Kind, content_digest, link_text, tree_digest, walk
 
 BATCH_BYTES = 1 << 20
 """A batch's syntax trees take about thirty times this, however large the work is."""
@@ -28,7 +28,7 @@ class Source:
 
     def read(self, entry: Entry) -> bytes:
         content = entry.path.read_bytes()
-        self.confirm(entry, hashlib.sha256(content).hexdigest())
+        self.confirm(entry, sha256(content))
         return content
 
     def confirm(self, entry: Entry, digest: str) -> None:
@@ -54,9 +54,9 @@ def survey(root: Path) -> Source:
                 raise ScannerError(f"{entry.path} is a registry, and every copy would hold its keys: move it away")
             source.digests[entry.name] = content_digest(entry)
         elif entry.kind is Kind.LINK:
-            text, inside = _link_text(real_root, entry)
+            text, inside = _copied_link(real_root, entry)
             source.links[entry.name] = text
-            source.digests[entry.name] = hashlib.sha256(os.fsencode(text)).hexdigest()
+            source.digests[entry.name] = sha256(os.fsencode(text))
             if not inside:
                 source.warnings.append(f"{entry.name} is a link out of the tree: its target is not copied or marked")
         elif entry.kind is Kind.SPECIAL:
@@ -64,9 +64,9 @@ def survey(root: Path) -> Source:
     return source
 
 
-def _link_text(root: Path, entry: Entry) -> tuple[str, bool]:
-    """A link into the tree must lead into the copy, not back to the unmarked original."""
-    text = os.readlink(entry.path)  # noqa: PTH115 - a Path would drop a trailing slash
+def _copied_link(root: Path, entry: Entry) -> tuple[str, bool]:
+    """Its text, and whether it leads into the tree. If so it must lead into the copy, not to the unmarked original."""
+    text = link_text(entry)
     link = root / entry.name
     target = Path(os.path.realpath(link))
     if not target.is_relative_to(root):

@@ -12,7 +12,7 @@ from model.errors import ScannerError
 from model.extractor import Extractor
 from model.reading import Reading
 from registry import queries
-from registry.catalogue import ExtractorMarks
+from registry.catalogue import ExtractorMarks, load_catalogue
 from registry.database import Registry
 from registry.match.matcher import Matcher
 from registry.match.source import marked_files
@@ -21,10 +21,9 @@ from registry.match.types import ScannedFile
 _NAMED_FILES = 20
 
 
-def require_unmarked(
-    registry: Registry, extractors: Sequence[ExtractorMarks], source: Source, progress: Progress
-) -> None:
+def require_unmarked(registry: Registry, source: Source, progress: Progress) -> None:
     """Excluded files count too: they are delivered with whatever mark they have."""
+    extractors = load_catalogue(registry, allow_empty=True).extractors
     carried: dict[int, list[str]] = {}
     for known in extractors:
         matcher = Matcher(known.marks, known.releases, extractors=len(extractors))

@@ -26,11 +26,11 @@ def marked_files(matcher: Matcher, files: Sequence[ScannedFile]) -> dict[int, li
 
 
 def attributable(
-    files: Sequence[tuple[Reading, NDArray[np.uint8]]], marks: int, key_only: bool, units: int = HOST_UNITS
+    files: Sequence[tuple[Reading, NDArray[np.uint8]]], factor: int, key_only: bool, units: int = HOST_UNITS
 ) -> bool:
-    """Whether an untouched copy of these files, given with their palette masks, would prove one of `marks`.
+    """Whether an untouched copy of these files, given with their palette masks, would prove its mark.
 
-    The key test's answer is for a typical key, in a repository of so many `units`.
+    `factor` is the correction for one unit. The key test's answer is for a typical key, among so many `units`.
     """
     variables = Batch.of([reading for reading, _ in files]).variables
     sizes = np.bitwise_count(stack([masks for _, masks in files], np.dtype(np.uint8)))
@@ -40,5 +40,5 @@ def attributable(
     sizes = sizes[testable[firsts(variables["anchor"][testable])]]
     if key_only:
         hits = int(np.maximum(sizes, 1).sum()) // SYMBOLS
-        return hits >= tails.needed(tuple(len(sizes) * (size == SYMBOLS) for size in tails.SIZES), marks * units)
-    return len(sizes) >= tails.needed(tuple(int(np.count_nonzero(sizes == size)) for size in tails.SIZES), marks)
+        return hits >= tails.needed(tuple(len(sizes) * (size == SYMBOLS) for size in tails.SIZES), factor * units)
+    return len(sizes) >= tails.needed(tuple(int(np.count_nonzero(sizes == size)) for size in tails.SIZES), factor)

@@ -34,6 +34,17 @@ def test_each_extractor_is_kept_with_its_marks(registry):
     assert {e.weights.data: [mark.id for mark in e.marks] for e in load_catalogue(registry).extractors} == expected
 
 
+def test_the_correction_grows_with_releases_and_extractors(registry):
+    def corrections():
+        return [load_catalogue(registry).correction(MARKING.extractor, key_only) for key_only in (False, True)]
+
+    for label in "123":
+        deliver(registry, "A", "B", label=label)
+    assert corrections() == [6, 2]
+    deliver(registry, "C", weights=b"retrained")
+    assert corrections() == [12, 4]
+
+
 def test_the_digest_changes_only_when_a_scan_could(registry):
     with pytest.raises(ScannerError, match="holds no mark"):
         load_catalogue(registry)

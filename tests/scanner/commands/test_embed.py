@@ -10,6 +10,7 @@ import pytest
 from jobs.embed import deliver, source
 from jobs.embed.destination import claim
 from model.embedder import Embedder
+from model.errors import ScannerError
 from model.extractor import Extractor
 from registry.catalogue import load_catalogue
 from registry.database import open_registry
@@ -154,6 +155,15 @@ def test_what_is_copied(shell, embed, src):
     shell("verify", out, "--receipt", report["deliveries"][0]["receipt"])
 
 
+@pytest.mark.parametrize("text", ["./Loans.java", "docs/", "docs//../Loans.java"])
+def test_a_link_keeps_its_exact_text_and_matches_the_receipt(shell, embed, src, text):
+    (src / "docs").mkdir()
+    (src / "link").symlink_to(text)
+    [delivery] = embed(src, "out")["deliveries"]
+    assert os.readlink("out/link") == text  # noqa: PTH115
+    shell("verify", "out", "--receipt", delivery["receipt"])
+
+
 def test_a_file_said_to_be_attributable_alone_is(embed, src):
     report = embed(src, "out")
     assert "Invoice.java" not in report["attributable_alone"] != []
@@ -244,6 +254,29 @@ def test_an_empty_out_is_used_even_as_the_current_folder(embed, src, monkeypatch
     monkeypatch.chdir("current")
     embed("../src", ".")
     assert files(".") == files("../private")
+
+
+def test_a_folder_that_is_filled_in_place_gets_all_or_nothing(shell, monkeypatch):
+    rename = Path.rename
+
+    def interrupted(path, target):
+        if Path("A.java").exists() != Path("B.java").exists() and path.parent.name == "tree":
+            raise KeyboardInterrupt
+        return rename(path, target)
+
+    with claim(Path()) as destination:
+        destination.draft.mkdir()
+        for name in ("A.java", "B.java"):
+            (destination.draft / name).write_text("marked")
+        Path("A.java").write_text("written meanwhile")
+        with pytest.raises(ScannerError, match="not an empty folder"):
+            destination.publish()
+        assert (Path("A.java").read_text(), Path("B.java").exists()) == ("written meanwhile", False)
+        Path("A.java").unlink()
+        monkeypatch.setattr(Path, "rename", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            destination.publish()
+    assert list(Path().iterdir()) == []
 
 
 def test_two_commands_cannot_share_an_out(shell, src):
