@@ -145,6 +145,11 @@ def runs(registry: Registry, wanted: Filter = EVERYTHING) -> list[Row]:
     return _listing(registry, views.runs, wanted.conditions(views.runs, "started_at"))
 
 
+def last_run(registry: Registry) -> Row | None:
+    with registry.read() as connection:
+        return next(iter(_rows(connection, select(views.runs).order_by(views.runs.c.id.desc()).limit(1))), None)
+
+
 def authorisations(registry: Registry) -> list[Row]:
     return _listing(registry, views.authorisations, [])
 

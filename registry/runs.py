@@ -23,6 +23,12 @@ def finish_run(registry: Registry, run: int, exit_code: int) -> None:
         connection.execute(update(runs).where(runs.c.id == run).values(finished_at=now(), exit_code=exit_code))
 
 
+def abandon_run(registry: Registry, run: int, exit_code: int) -> None:
+    """It gets no end, so what it found is still new after the run that carries on."""
+    with registry.write() as connection:
+        connection.execute(update(runs).where(runs.c.id == run).values(exit_code=exit_code))
+
+
 def repo_states(registry: Registry) -> dict[str, RepoState]:
     """By identity."""
     query = select(*repositories.c["identity", "status", "refs_digest", "registry_digest"])

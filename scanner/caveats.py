@@ -27,6 +27,9 @@ def unknown_names(registry: Registry, wanted: queries.Filter) -> Iterator[str]:
 
 
 def _unscanned(registry: Registry, pattern: str | None) -> Iterator[str]:
+    run = queries.last_run(registry)
+    if run and not run["finished_at"]:
+        yield "the last scan has not finished, so it may not have reached every repository: see `scanner runs`"
     counts = queries.statuses(registry, pattern)
     missed = sum(count for status, count in counts.items() if status not in COVERED)
     if missed:

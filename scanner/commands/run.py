@@ -124,7 +124,7 @@ def _scan(
     from jobs.scan.job import open_job
     from registry.queries import open_findings
     from registry.results import COVERED
-    from registry.runs import finish_run, start_run
+    from registry.runs import abandon_run, finish_run, start_run
     from scanner.formats.findings import print_findings
     from scanner.progress import ScanProgress
 
@@ -135,7 +135,7 @@ def _scan(
                 progress.finished(result)
         except BaseException:
             with suppress(ScannerError):  # the registry may be what failed
-                finish_run(registry, run, FATAL)
+                abandon_run(registry, run, FATAL)
             raise
     findings = open_findings(registry, run)
     missed = sum(count for status, count in progress.statuses.items() if status not in COVERED)

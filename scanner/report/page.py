@@ -39,7 +39,7 @@ def render(
             script=Markup(script),
             made=moment,
             scope=_scope(wanted) if prefix is None else f"finding {findings[0]['id']}",
-            last_run=next(reversed(queries.runs(registry)), None),
+            last_run=queries.last_run(registry),
             repos=repos,
             gaps=[repo for repo in repos if repo["status"] not in COVERED],
             findings=findings,

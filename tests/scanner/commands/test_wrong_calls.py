@@ -1,10 +1,14 @@
 """The slips of a new user, across all commands."""
 
+import signal
 from pathlib import Path
 
 import pytest
 
+from jobs.scan.job import Job
+from model.weights import EXTRACTOR, Weights
 from registry.results import Status
+from registry.runs import record_result, start_run
 from tests.registry.records import deliver, leak, result, scan
 
 EMBED = "embed A.java --out out --owner Example --work ledger"
@@ -66,6 +70,26 @@ def test_no_findings_never_passes_for_clean_when_it_is_not(shell, registry, comm
     scan(registry, result(repo="other/api", status=Status.FAILED))
     assert "1 of 2 repositories not fully scanned" in shell(*command).stderr
     assert shell(*command, "--repo", "acme/*").stderr == ""
+    start_run(registry, "list.txt", "tester")
+    assert "the last scan has not finished" in shell(*command, "--repo", "acme/*").stderr
+
+
+def test_what_a_scan_found_before_ctrl_c_is_new_after_the_next_one(shell, registry, monkeypatch):
+    def interrupted(job, entries, registry, run):
+        record_result(registry, run, result(leak(mark)))
+        raise KeyboardInterrupt
+
+    [mark] = deliver(registry, "Alder Bank", weights=Weights.load(None, EXTRACTOR).data)
+    monkeypatch.setattr(Job, "run", interrupted)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    Path("list.txt").write_text("./app")
+    assert "interrupted" in shell.error("run", "--repos", "list.txt", "--cache-dir", "cache")
+    scan(registry, result(status=Status.UNCHANGED))
+    assert [(run["exit_code"], bool(run["finished_at"])) for run in shell.json("runs")["runs"]] == [
+        (2, False),
+        (0, True),
+    ]
+    assert [row["recipient"] for row in shell.json("findings", "--new")["findings"]] == ["Alder Bank"]
 
 
 def test_a_misspelt_recipient_is_not_taken_for_one_who_was_given_nothing(shell, registry):
