@@ -1,13 +1,13 @@
 """A repository list: one git URL, local path or `owner/name` a line."""
 
-import json
 import os
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+
+import click
 
 from jobs.git.entry import Credential, Entry
 from model.errors import ScannerError
@@ -48,7 +48,7 @@ def origin(url: str) -> tuple[str, str]:
 def read_list(path: Path, host: Host | None = None) -> list[Entry]:
     """The entries of a list file, or of standard input for `-`, in order and without repeats."""
     stripped = enumerate((line.strip().strip("\ufeff\u200b") for line in _text(path).splitlines()), 1)
-    lines = [(number, line) for number, line in stripped if line.strip(",; \t") and not line.startswith("#")]
+    lines = [(number, line) for number, line in stripped if line.strip(",; \t\"'") and not line.startswith("#")]
     if lines and _is_header(lines[0][1], path):
         del lines[0]
     entries = []
@@ -66,15 +66,12 @@ def _text(path: Path) -> str:
     if os.path.isdir(path) or path.suffix == ".java" or (":" in name and not os.path.exists(path)):  # noqa: PTH110, PTH112
         raise ScannerError(f"--repos takes a list and not a repository: {_WRITE_A_LIST}")
     try:
-        data = sys.stdin.buffer.read() if name == "-" else path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-        if "\0" not in text:
-            return text
+        with click.open_file(name, encoding="utf-8-sig") as file:
+            return str(file.read())
     except OSError as error:
         raise ScannerError(f"cannot read the list {path}: {error.strerror}; {_WRITE_A_LIST}") from None
     except UnicodeDecodeError:
-        pass
-    raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8")
+        raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8") from None
 
 
 def _is_header(line: str, path: Path) -> bool:
@@ -113,13 +110,18 @@ def parse_entry(line: str, host: Host, beside: Path) -> Entry:
         return Entry(text, text)
     # It will fail as a missing path. What stands before an `@` may be the secret of a mistyped URL.
     text = text if text.startswith(("/", ".", "~")) else text.rpartition("@")[2]
-    return Entry(text, os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
+    location = os.path.realpath(os.path.expanduser(text))  # noqa: PTH111
+    if os.path.exists(location):  # noqa: PTH110
+        raise ValueError  # the line does not name this folder, whose scan would pass for the repository's
+    return Entry(text, location)
 
 
 def _url_entry(scheme: str, userinfo: str | None, rest: str, host: Host) -> Entry:
     user, _, password = (userinfo or "").partition(":")
     if scheme == "file":
         path = unquote(rest.removeprefix("localhost"))
+        if not path.startswith("/"):
+            raise ValueError
         return Entry(f"file://{rest}", _find(path, Path()) or os.path.realpath(path))
     location = f"ssh://{user}@{rest}" if scheme == "ssh" and user else f"{scheme}://{rest}"
     _ = urlsplit(location).port  # raises ValueError for a malformed address
@@ -130,7 +132,7 @@ def _url_entry(scheme: str, userinfo: str | None, rest: str, host: Host) -> Entr
 
 def _find(text: str, beside: Path) -> str | None:
     """As git does, take a path with or without its `.git`."""
-    for spelling in (text, f"{text}.git", text.removesuffix(".git")):
+    for spelling in (text, text and f"{text}.git", text.removesuffix(".git")):
         for folder in (Path(), beside):
             path = folder / os.path.expanduser(spelling)  # noqa: PTH111  (pathlib's raises for an unknown user)
             if spelling and os.path.exists(path):  # noqa: PTH110  (pathlib's raises for a long name)

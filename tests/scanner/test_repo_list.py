@@ -14,6 +14,7 @@ CLEAN = f"{SERVER}/a/api\nacme/tools\nlocal/dépôt 1\n"
 @pytest.fixture
 def read(tmp_path, monkeypatch):
     (tmp_path / "local" / "dépôt 1").mkdir(parents=True)
+    (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)
 
     def read(content):
@@ -27,7 +28,6 @@ def read(tmp_path, monkeypatch):
     "saved",
     [
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.rstrip(),
@@ -35,6 +35,7 @@ def read(tmp_path, monkeypatch):
         "  " + CLEAN.replace("\n", " \t\u00a0\n  "),
         CLEAN.replace("\n", "/\n"),
         CLEAN.replace("\n", ",,\n,,\n"),
+        CLEAN.replace("\n", '\n""\n'),
         "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
         CLEAN + CLEAN + CLEAN.replace("\n", ".git\n") + f"{SERVER}/acme/tools.git/\n./local/dépôt 1",
     ],
@@ -100,6 +101,8 @@ def test_a_listed_credential_is_decoded_and_kept_from_any_spelling(read):
     ("content", "message"),
     [
         (CLEAN.encode("cp1252"), "save it as UTF-8"),
+        (CLEAN.encode("utf-16"), "save it as UTF-8"),
+        *((line, "line 1 of") for line in ["s3cret@", "s3cret@local", '"" # none', "file://localhost", "file://local"]),
         ("a/b\nhttp://me:s3cret@[oops/a", "line 2 of .* is not a valid URL"),
     ],
 )
