@@ -1,19 +1,17 @@
 """`scanner evaluate`"""
 
 import json
-import sys
-from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import click
 
 from model.errors import ScannerError
 from scanner import options
 from scanner.formats import json_rows
-from scanner.formats.terminal import warn, write_table
+from scanner.formats.evaluation import print_figures
+from scanner.formats.terminal import warn
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SHEET, _ANSWERS = "renames.md", "answers.json"
@@ -79,35 +77,10 @@ def command(
         report = {"version": json_rows.VERSION, "seed": seed, "parameters": parameters, **study.figures}
         click.echo(json.dumps(report, indent=2))
     else:
-        _print_table(study.figures)
+        print_figures(study.figures)
     if sample:
         size, folder = sample
         blind = blind_sample(study.samples, size, Random(seed))
         with (folder / _ANSWERS).open("w", encoding="utf-8") as answers:
             json_rows.write(answers, "renames", blind.answers)
             (folder / _SHEET).write_text(blind.sheet, encoding="utf-8")
-
-
-def _print_table(sections: Mapping[str, Mapping[str, Any]]) -> None:
-    for section, figures in sections.items():
-        if section == "robustness":
-            rows: Sequence[dict[str, str]] = [_attack_row(name, attack) for name, attack in figures.items()]
-        else:
-            rows = [{section: label, "": value} for label, value in _lines(figures)]
-        write_table(sys.stdout, rows, list(rows[0]))
-        click.echo()
-    click.echo("Naturalness is measured with other models than in the CodeMark paper, so the two cannot be compared.")
-
-
-def _attack_row(name: str, attack: Mapping[str, Any]) -> dict[str, str]:
-    return {"robustness": name, **dict(_lines({**attack, "sites": sum(attack["sites"].values())}))}
-
-
-def _lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in figures.items():
-        label = indent + name.replace("_", " ")
-        if isinstance(value, Mapping):
-            yield label, ""
-            yield from _lines(value, indent + "  ")
-        else:
-            yield label, "too little code" if value is None else format(value, "," if isinstance(value, int) else ".4f")
