@@ -8,7 +8,7 @@ from random import Random
 from model.attacks.edits import Site, apply_edits
 from model.attacks.subject import Subject
 from model.java.analysis import analyse
-from model.java.program import JavaFile, Kind
+from model.java.program import JavaFile, Kind, Variable
 from model.reading import collector_paused
 
 
@@ -21,7 +21,8 @@ class Transform:
 @dataclass(frozen=True)
 class Attacked:
     text: bytes
-    origins: list[int | None]  # for each variable of `text`, its index among the old ones; None if it is new
+    variables: list[Variable]  # of `text`
+    origins: list[int | None]  # for each of them, its index among the old ones; None if it is new
     sites: Counter[str]  # changes made, by transform
 
 
@@ -39,23 +40,27 @@ def whole_file(name: str, transform: Callable[[JavaFile, Random], Iterable[Site]
     return Transform(name, lambda file, rng, _: () if file.source.doubt else transform(file, rng))
 
 
+@collector_paused()
 def attack(raw: bytes, transforms: Iterable[Transform], rng: Random, parameters: bool = False) -> Attacked:
     """Apply each transform in turn. Variables are numbered as `analyse(raw, parameters)` lists them."""
+    return attack_analysed(analyse(raw, parameters=True), transforms, rng, parameters)
+
+
+def attack_analysed(file: JavaFile, transforms: Iterable[Transform], rng: Random, parameters: bool) -> Attacked:
+    """The same for a file that was analysed with its parameters. It stays as it is, so it can be attacked again."""
     counts: Counter[str] = Counter()
-    with collector_paused():
-        file = analyse(raw, parameters=True)
-        origins = {place: number for number, place in enumerate(_places(file, parameters))}
-        for transform in transforms:
-            sites = list(transform.sites(file, rng, parameters))
-            counts[transform.name] += len(sites)
-            if sites:
-                text, moved = apply_edits(file.source.text, (edit for site in sites for edit in site), sorted(origins))
-                origins = {moved[place]: number for place, number in origins.items() if place in moved}
-                raw = file.source.encode(text)
-                file = analyse(raw, parameters=True)
-        return Attacked(raw, [origins.get(place) for place in _places(file, parameters)], counts)
+    origins = {variable.offsets[0]: number for number, variable in enumerate(_variables(file, parameters))}
+    for transform in transforms:
+        sites = list(transform.sites(file, rng, parameters))
+        counts[transform.name] += len(sites)
+        if sites:
+            text, moved = apply_edits(file.source.text, (edit for site in sites for edit in site), sorted(origins))
+            origins = {moved[place]: number for place, number in origins.items() if place in moved}
+            file = analyse(file.source.encode(text), parameters=True)
+    variables = _variables(file, parameters)
+    text = file.source.encode(file.source.text)
+    return Attacked(text, variables, [origins.get(variable.offsets[0]) for variable in variables], counts)
 
 
-def _places(file: JavaFile, parameters: bool) -> list[int]:
-    """Where each variable is declared."""
-    return [variable.offsets[0] for variable in file.variables if parameters or variable.kind is not Kind.PARAMETER]
+def _variables(file: JavaFile, parameters: bool) -> list[Variable]:
+    return [variable for variable in file.variables if parameters or variable.kind is not Kind.PARAMETER]

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from math import log2
 from statistics import fmean
 
@@ -17,32 +19,31 @@ class Trigrams:
     """With Witten-Bell interpolation."""
 
     def __init__(self, texts: Iterable[bytes]) -> None:
-        following: dict[Context, Counter[bytes]] = defaultdict(Counter)
-        for text in texts:
-            for contexts, token in _steps(text):
-                for context in contexts:
-                    following[context][token] += 1
-        self._following = {context: (counts, counts.total()) for context, counts in following.items()}
+        following: dict[Context, dict[bytes, int]] = defaultdict(dict)
+        for (first, second, token), count in Counter(chain.from_iterable(map(_trigrams, texts))).items():
+            for context in (), (second,), (first, second):
+                counts = following[context]
+                counts[token] = counts.get(token, 0) + count
+        self._following = {context: (counts, sum(counts.values())) for context, counts in following.items()}
 
     def entropy(self, text: bytes) -> float:
         """In bits a token."""
-        return fmean(-log2(self.probability(contexts, token)) for contexts, token in _steps(text))
+        return fmean([-log2(self.probability(*trigram)) for trigram in _trigrams(text)])
 
-    def probability(self, contexts: Iterable[Context], token: bytes) -> float:
+    def probability(self, first: bytes, second: bytes, token: bytes) -> float:
+        """Of a token after two others."""
         probability = 1 / _VOCABULARY
-        for context in contexts:
-            if context in self._following:
-                counts, total = self._following[context]
-                probability = (counts[token] + len(counts) * probability) / (total + len(counts))
+        for context in (), (second,), (first, second):
+            if not (seen := self._following.get(context)):
+                break
+            counts, total = seen
+            probability = (counts.get(token, 0) + len(counts) * probability) / (total + len(counts))
         return probability
 
 
-def _steps(text: bytes) -> Iterator[tuple[list[Context], bytes]]:
-    """Each token, after its contexts from the shortest to the longest."""
-    first = second = b""
-    for token in tokens(text):
-        yield [(), (second,), (first, second)], token
-        first, second = second, token
+def _trigrams(text: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
+    padded = [b"", b"", *tokens(text)]
+    return zip(padded, padded[1:], padded[2:], strict=False)
 
 
 def entropy(samples: Sequence[Sample]) -> Figures:
@@ -51,7 +52,8 @@ def entropy(samples: Sequence[Sample]) -> Figures:
     if len(halves) < 2:
         return {"entropy_original": None, "entropy_marked": None}
     models = [Trigrams(sample.original for sample in samples if halves[sample.path] != half) for half in (0, 1)]
+    scorers = [cache(model.entropy) for model in models]  # marking leaves many functions as they were
     return {
-        "entropy_original": fmean(models[halves[sample.path]].entropy(sample.original) for sample in samples),
-        "entropy_marked": fmean(models[halves[sample.path]].entropy(sample.marked) for sample in samples),
+        "entropy_original": fmean(scorers[halves[sample.path]](sample.original) for sample in samples),
+        "entropy_marked": fmean(scorers[halves[sample.path]](sample.marked) for sample in samples),
     }

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import cast
 
-from model.attacks.apply import attack
+from model.attacks.apply import attack_analysed
 from model.attacks.catalogue import TYPE_I, TYPE_II, Attack, renaming
 from model.evaluation.accuracy import Figures
-from model.evaluation.trial import MarkedFile
+from model.evaluation.trial import Carrier, MarkedFile
 from model.extractor import Extractor
-from model.reading import Reading
+from model.graphs import facts_of
 from model.settings import BITS
 
 
@@ -33,22 +32,24 @@ class Tally:
     def add(
         self, extractor: Extractor, files: Sequence[MarkedFile], transforms: Attack, parameters: bool, rng: Random
     ) -> None:
-        files = [file for file in files if any(sample.carriers for sample in file.samples)]
-        results = [attack(file.text, transforms, rng, parameters) for file in files]
-        readings = cast(list[Reading], extractor.read([result.text for result in results], parameters))
-        for file, result, reading in zip(files, results, readings, strict=True):
-            self.sites.update(result.sites)
-            rows = reading.variables[["tested", "symbol", "anchor"]].tolist()
-            found = {origin: row for origin, (tested, *row) in zip(result.origins, rows, strict=True) if tested}
-            for carrier in (carrier for sample in file.samples for carrier in sample.carriers):
-                self.carriers += 1
-                if carrier.number in found:
-                    symbol, anchor = found[carrier.number]
-                    self.right_bits += carrier.right_bits(symbol)
-                    self.same_anchor += anchor == carrier.anchor
+        survivors: list[Carrier] = []
+        facts: list[list[bytes]] = []
+        for file in files:
+            attacked = attack_analysed(file.analysis, transforms, rng, parameters)
+            self.sites.update(attacked.sites)
+            self.carriers += len(file.carriers)
+            found = dict(zip(attacked.origins, attacked.variables, strict=True))
+            for carrier in file.carriers:
+                if (variable := found.get(carrier.number)) and variable.tested:
+                    survivors.append(carrier)
+                    facts.append(facts_of(variable))
+                    self.same_anchor += variable.anchor == carrier.anchor
                 else:
                     self.lost += 1
                     self.right_bits += BITS / 2  # as a guess would
+        # The extractor reads each variable apart from the others, so those that are not scored need no reading.
+        symbols = extractor.symbols(extractor.weights.vocabulary.graphs(facts))
+        self.right_bits += sum(map(Carrier.right_bits, survivors, symbols.tolist()))
 
     def figures(self) -> Figures:
         return {

@@ -13,6 +13,7 @@ from model.evaluation import accuracy, entropy, meaning, robustness, secrecy, tr
 from model.evaluation.accuracy import Figures
 from model.evaluation.trial import LENGTHS, Sample
 from model.java.rename import is_legal
+from model.reading import collector_paused
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Study:
     unread: dict[str, str]  # the reason, by path
 
 
+@collector_paused()
 def evaluate(
     embedder: Embedder,
     batches: Iterable[Sequence[tuple[str, bytes]]],
@@ -39,17 +41,16 @@ def evaluate(
     embed_seconds = extract_seconds = 0.0
     for batch in batches:
         marked = trial.mark(embedder, batch, parameters, bits)
-        found = [sample for file in marked.files for sample in file.samples]
-        samples += found
+        samples += marked.samples
         unread |= marked.unread
-        files += len(marked.files)
+        files += len(batch) - len(marked.unread)
         refused += marked.refused
         functions += marked.functions
         embed_seconds += marked.embed_seconds
         extract_seconds += marked.extract_seconds
-        names += filter(is_legal, (carrier.old.encode() for sample in found for carrier in sample.carriers))
+        names += filter(is_legal, (carrier.old.encode() for file in marked.scored for carrier in file.carriers))
         for name, transforms in robustness.attacks(names or [b"value"]).items():
-            tallies[name].add(embedder.extractor, marked.files, transforms, parameters, rng)
+            tallies[name].add(embedder.extractor, marked.scored, transforms, parameters, rng)
     if not any(sample.carriers for sample in samples):
         raise ScannerError(
             f"no function of {LENGTHS[0]} to {LENGTHS[-1]} tokens has a variable that can be marked: give more code"

@@ -57,13 +57,16 @@ class Sample:
 
 @dataclass(frozen=True, slots=True)
 class MarkedFile:
-    text: bytes
-    samples: list[Sample]
+    """A file whose samples have carriers, ready to be attacked."""
+
+    analysis: JavaFile  # with its parameters, which an attack must know even if it may not rename them
+    carriers: list[Carrier]
 
 
 @dataclass(frozen=True)
 class Trial:
-    files: list[MarkedFile]
+    samples: list[Sample]
+    scored: list[MarkedFile]
     unread: dict[str, str]  # the reason, by path
     refused: int  # files that failed the embedder's own check, and stayed as they were
     functions: int  # of any length: what the times cover
@@ -80,13 +83,19 @@ def mark(embedder: Embedder, batch: Sequence[tuple[str, bytes]], parameters: boo
     wanted = [rng.integers(SYMBOLS, size=len(plan.palettes), dtype=np.uint8) for plan in plans]
     marked = embedder.write(plans, list(map(Plan.nearest, plans, wanted)), parameters)
     written = perf_counter()
-    readings = cast(list[Reading], embedder.extractor.read([copy.text for copy in marked], parameters))
+    files = [analyse(copy.text, parameters) for copy in marked]
+    readings = cast(list[Reading], embedder.extractor.read_files(files))
     read = perf_counter()
+    samples: list[Sample] = []
+    scored: list[MarkedFile] = []
+    for path, plan, copy, file, asked, reading in zip(paths, plans, marked, files, wanted, readings, strict=True):
+        found = list(_samples(path, plan, file, asked, reading))
+        samples += found
+        if carriers := [carrier for sample in found for carrier in sample.carriers]:
+            scored.append(MarkedFile(file if parameters else analyse(copy.text, parameters=True), carriers))
     return Trial(
-        [
-            MarkedFile(copy.text, list(_samples(path, plan, analyse(copy.text, parameters), asked, reading)))
-            for path, plan, copy, asked, reading in zip(paths, plans, marked, wanted, readings, strict=True)
-        ],
+        samples,
+        scored,
         {path: plan.reason for (path, _), plan in planned if isinstance(plan, Unread)},
         sum(copy.refused for copy in marked),
         sum(len(reading.functions) for reading in readings),

@@ -77,9 +77,8 @@ def test_no_filler_unless_the_rename_added_it(old, new):
 
 def test_trigram_probabilities_sum_to_one():
     model = Trigrams([b"a b c a b d", b"b c c"])
-    contexts = [(), (b"b",), (b"a", b"b")]
-    seen = sum(model.probability(contexts, token) for token in (b"a", b"b", b"c", b"d"))
-    assert seen + ((1 << 20) - 4) * model.probability(contexts, b"unseen") == pytest.approx(1)
+    seen = sum(model.probability(b"a", b"b", token) for token in (b"a", b"b", b"c", b"d"))
+    assert seen + ((1 << 20) - 4) * model.probability(b"a", b"b", b"unseen") == pytest.approx(1)
 
 
 def test_entropy_is_never_measured_by_a_model_of_the_same_file():

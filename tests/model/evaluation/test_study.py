@@ -5,7 +5,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from model.attacks.catalogue import TYPE_II
+from model.attacks.apply import attack
+from model.attacks.catalogue import TYPE_I, TYPE_II, renaming
 from model.evaluation.blind import blind_sample
 from model.evaluation.robustness import Tally
 from model.evaluation.study import evaluate
@@ -44,16 +45,34 @@ def test_a_carrier_that_cannot_take_its_bits_is_scored_on_them(embedder):
 
 def test_only_functions_of_40_to_256_tokens_are_measured(embedder):
     methods = b"".join(b"void f() { int count = 0; %s }" % (b";" * (length - 11)) for length in (39, 40, 256, 257))
-    (file,) = mark(embedder, [("A.java", b"class A {%s}" % methods)], False, np.random.default_rng(0)).files
-    assert [sample.length for sample in file.samples] == [40, 256]
+    trial = mark(embedder, [("A.java", b"class A {%s}" % methods)], False, np.random.default_rng(0))
+    assert [sample.length for sample in trial.samples] == [40, 256]
 
 
 def test_a_carrier_that_an_attack_removes_counts_as_a_guess(embedder):
     source = b"class A { int total; void f() { int count = g(); total = count; %s } }" % (b"g();" * 8)
     tally = Tally()
-    files = mark(embedder, [("A.java", source)], False, np.random.default_rng(0)).files
+    files = mark(embedder, [("A.java", source)], False, np.random.default_rng(0)).scored
     tally.add(embedder.extractor, files, [t for t in TYPE_II if t.name == "temporaries"], False, Random(0))
     assert tally.figures() == {"bit_accuracy": 0.5, "anchors_kept": 0, "carriers_lost": 1, "sites": {"temporaries": 1}}
+
+
+@pytest.mark.parametrize("parameters", [False, True])
+def test_an_attack_is_scored_on_what_a_scan_reads(embedder, parameters):
+    files = mark(embedder, FILES, parameters, np.random.default_rng(0)).scored
+    for transforms in TYPE_I + TYPE_II, renaming(0.5, [b"item", b"count", b"text"]):
+        tally, rng, right_bits, same_anchor = Tally(), Random(0), 0, 0
+        tally.add(embedder.extractor, files, transforms, parameters, Random(0))
+        for file in files:
+            attacked = attack(file.analysis.source.text, transforms, rng, parameters)
+            (reading,) = embedder.extractor.read([attacked.text], parameters)
+            rows = dict(zip(attacked.origins, reading.variables, strict=True))
+            for carrier in file.carriers:
+                if (row := rows.get(carrier.number)) is not None and row["tested"]:
+                    right_bits += carrier.right_bits(int(row["symbol"]))
+                    same_anchor += bytes(row["anchor"]) == carrier.anchor
+        assert (tally.right_bits - tally.lost, tally.same_anchor) == (right_bits, same_anchor)
+        assert tally.carriers < right_bits < 2 * tally.carriers
 
 
 def test_the_blind_sample_is_seeded_and_its_key_is_right(study):
