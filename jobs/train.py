@@ -24,6 +24,7 @@ from model.training.trainer import Trainer
 
 RECORD = "training.json"
 _UNFINISHED = "unfinished"
+_NOTHING_TO_LEARN = "the repositories hold no Java variable that can be renamed: list others"
 
 
 def train(entries: Sequence[Entry], out: Path, recipe: Recipe, cache: Cache, device: str, progress: Progress) -> None:
@@ -80,7 +81,7 @@ def read_corpus(
 def label(corpus: list[list[Example]], recipe: Recipe, device: str, progress: Progress) -> tuple[Lessons, Vocabulary]:
     flat = [example for repository in corpus for example in repository]
     if not flat:
-        raise ScannerError("the repositories hold no Java variable that can be renamed: list others")
+        raise ScannerError(_NOTHING_TO_LEARN)
     teacher: Teacher
     if recipe.teacher:
         from model.training.masked_teacher import MaskedLanguageModelTeacher
@@ -90,4 +91,6 @@ def label(corpus: list[list[Example]], recipe: Recipe, device: str, progress: Pr
         teacher = CorpusTeacher(corpus)
     vocabulary = lessons.learn_vocabulary(corpus)
     asked = lessons.label(flat, teacher, vocabulary, lambda done: progress("Asking the teacher", done, len(flat)))
+    if not asked:
+        raise ScannerError(_NOTHING_TO_LEARN)
     return asked, vocabulary
