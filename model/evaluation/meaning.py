@@ -47,7 +47,7 @@ def name_similarity(samples: Sequence[Sample], encode: Encoder, rng: Random) -> 
     old, new = _encode_pairs(encode, [(" ".join(split(c.old)), " ".join(split(c.new))) for c in renames])
     return {
         "name_similarity": float((old * new).sum(1).mean()),
-        "name_similarity_by_chance": float((old * np.roll(new, 1, 0)).sum(1).mean()),
+        "name_similarity_by_chance": float((old * np.roll(new, 1, 0)).sum(1).mean()) if len(renames) > 1 else None,
     }
 
 

@@ -11,6 +11,7 @@ from model.evaluation.accuracy import Figures
 from model.evaluation.trial import Carrier, MarkedFile
 from model.extractor import Extractor
 from model.graphs import facts_of
+from model.java.source import UnreadableError
 from model.settings import BITS
 
 
@@ -35,10 +36,14 @@ class Tally:
         survivors: list[Carrier] = []
         facts: list[list[bytes]] = []
         for file in files:
-            attacked = attack_analysed(file.analysis, transforms, rng, parameters)
-            self.sites.update(attacked.sites)
             self.carriers += len(file.carriers)
-            found = dict(zip(attacked.origins, attacked.variables, strict=True))
+            try:
+                attacked = attack_analysed(file.analysis, transforms, rng, parameters)
+            except UnreadableError:  # the attack took it past a limit, so a scan would not read it either
+                found = {}
+            else:
+                self.sites.update(attacked.sites)
+                found = dict(zip(attacked.origins, attacked.variables, strict=True))
             for carrier in file.carriers:
                 if (variable := found.get(carrier.number)) and variable.tested:
                     survivors.append(carrier)

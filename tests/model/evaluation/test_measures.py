@@ -131,6 +131,14 @@ def test_summary(javadoc, summary):
     assert meaning.summary(javadoc) == summary
 
 
+def test_one_rename_has_no_other_to_be_compared_with():
+    def encode(texts):
+        return np.array([{"doc": [1, 0], "document": [0.5, 0.75**0.5]}[text] for text in texts])
+
+    figures = meaning.name_similarity([sample([carrier("doc", "document")])], encode, Random(0))
+    assert figures == {"name_similarity": 0.5, "name_similarity_by_chance": None}
+
+
 def test_the_encoder_sees_what_a_rename_does_to_meaning(tmp_path):
     pytest.importorskip("sentence_transformers", reason="needs the evaluate extra")
     encode = meaning.load_encoder("sentence-transformers/all-MiniLM-L6-v2")

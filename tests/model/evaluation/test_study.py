@@ -11,6 +11,7 @@ from model.evaluation.blind import blind_sample
 from model.evaluation.robustness import Tally
 from model.evaluation.study import evaluate
 from model.evaluation.trial import mark
+from model.java.source import MAX_FILE_BYTES
 
 LIBRARY = Path(__file__).parents[3] / "examples" / "library"
 FILES = [(path.name, path.read_bytes()) for path in sorted(LIBRARY.rglob("*.java"))]
@@ -55,6 +56,13 @@ def test_a_carrier_that_an_attack_removes_counts_as_a_guess(embedder):
     files = mark(embedder, [("A.java", source)], False, np.random.default_rng(0)).scored
     tally.add(embedder.extractor, files, [t for t in TYPE_II if t.name == "temporaries"], False, Random(0))
     assert tally.figures() == {"bit_accuracy": 0.5, "anchors_kept": 0, "carriers_lost": 1, "sites": {"temporaries": 1}}
+
+
+def test_a_file_that_an_attack_makes_too_large_to_scan_loses_its_carriers(embedder):
+    source = b"class A { void f() { int count = 0; g(count%s); } } //" % (b", 1" * 15)
+    figures = evaluate(embedder, [[("A.java", source.ljust(MAX_FILE_BYTES, b"."))]]).figures["robustness"]
+    assert figures["type II"] == {"bit_accuracy": 0.5, "anchors_kept": 0, "carriers_lost": 1, "sites": {}}
+    assert figures["type I"]["carriers_lost"] == 0
 
 
 @pytest.mark.parametrize("parameters", [False, True])
