@@ -93,7 +93,7 @@ class Leaker:
     def _refactored(self) -> tuple[Mark, dict[str, tuple[str, bytes]]]:
         """A whole copy with other packages, classes and methods, so that a file's calls are renamed too."""
         mark, paths = self._rng.choice(self.work.marks), list(self.work.plans)
-        tree, _ = rename_declarations(repackage(self.work.copy(mark, paths)), self._rng)
+        tree = rename_declarations(repackage(self.work.copy(mark, paths)), self._rng)
         return mark, dict(zip(paths, tree.items(), strict=True))
 
     def _renamed(self, piece: Piece, host: Project, share: float) -> Leak:

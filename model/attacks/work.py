@@ -4,7 +4,6 @@ Files keep their order, and so do their variables. Names in strings and comments
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from os.path import commonprefix
 from pathlib import PurePosixPath
@@ -49,8 +48,8 @@ def repackage(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return result
 
 
-def rename_declarations(files: Mapping[str, bytes], rng: Random) -> tuple[dict[str, bytes], Counter[str]]:
-    """Rename the classes and methods whose every use can be traced, and count the names changed and kept."""
+def rename_declarations(files: Mapping[str, bytes], rng: Random) -> dict[str, bytes]:
+    """Rename the classes and methods whose every use can be traced."""
     analysed = {path: analyse(raw, parameters=True) for path, raw in files.items()}
     sources = [file.source for file in analysed.values()]
     hierarchy = Hierarchy(sources)
@@ -74,15 +73,7 @@ def rename_declarations(files: Mapping[str, bytes], rng: Random) -> tuple[dict[s
         result[str(old.with_stem(stem.decode())) if stem else path] = source.encode(
             apply_edits(source.text, edits.values())[0]
         )
-    declared = {name for type_ in hierarchy.types.values() for name in type_.methods}
-    return result, Counter(
-        {
-            "classes renamed": len(classes),
-            "classes kept": len(hierarchy.types) - len(classes),
-            "methods renamed": len(method_names),
-            "methods kept": len(declared - method_names),
-        }
-    )
+    return result
 
 
 def _dotted_names(source: Source) -> Iterator[tuple[int, list[bytes]]]:

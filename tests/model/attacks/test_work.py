@@ -34,11 +34,13 @@ public class Square implements Shape, Runnable {
 
 
 def test_a_disguised_work_prints_the_same(run_java):
-    disguised, counts = rename_declarations(repackage(WORK), Random(0))
+    disguised = rename_declarations(repackage(WORK), Random(0))
     main = next(iter(disguised)).removeprefix("src/").removesuffix(".java").replace("/", ".")
     assert main.startswith("com.example.vendored.")
     assert run_java(WORK | disguised, ["org.acme.Main", main]) == ["10org.acme.Main2\n4shape\n1\n"] * 2
 
     spelled = {token for text in disguised.values() for token in tokens(text)}
     assert not spelled & {b"acme", b"Main", b"Shape", b"Square", b"area", b"ofSide", b"doubled"}
-    assert counts == {"classes renamed": 3, "classes kept": 1, "methods renamed": 4, "methods kept": 3}
+    square = list(disguised.values())[-1]
+    assert b"class Entry {}" in square  # also the name of a library's class
+    assert b"String label()" in list(disguised.values())[1]  # called on a receiver of unknown type
