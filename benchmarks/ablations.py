@@ -1,6 +1,6 @@
 """What alpha, read-back, the spreading loss and the context each contribute, from short training runs.
 
-    python -m benchmarks.ablations --repos benchmarks/corpus/train.txt --plot docs/alpha.png FOLDER...
+    python -m benchmarks.ablations --repos benchmarks/corpus/train.txt --plot docs/images/alpha.png FOLDER...
 
 "Blind" is the paper's way to write: the best allowed name of the symbol's head, whatever it reads as.
 Similarity and filler are measured on those names. The plot shows filler, since padding a name keeps it similar.

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from benchmarks.detection import plots, tables
 from benchmarks.detection.alarms import Alarms
+from benchmarks.detection.comparison import DETECTORS, compare
 from benchmarks.detection.corpus import Project
 from benchmarks.detection.leaks import ROWS
 from benchmarks.detection.power import Study
@@ -69,7 +70,7 @@ def _sections(options: argparse.Namespace) -> Iterator[str]:
     yield from tables.false_alarms(alarms)
 
     if not options.no_peers:
-        yield tables.peers(results, works, hosts[0], rng)
+        yield tables.peers(compare(results, works, hosts[0], rng), DETECTORS)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,11 @@
 """The study's results as Markdown."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from random import Random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchmarks.detection.alarms import LEVELS, Alarms
-from benchmarks.detection.corpus import Project
 from benchmarks.detection.leaks import ROWS
-from benchmarks.detection.peers import Copydetect, Jscpd
 from benchmarks.detection.power import STRATEGIES, Result, Study
-from benchmarks.detection.works import Work, matcher_for
-
-_PEER_LEAKS = 30
-_PEER_HOST_FILES = 300
+from benchmarks.detection.works import Work
 
 
 def detection(results: Sequence[Result]) -> str:
@@ -53,32 +47,8 @@ def false_alarms(alarms: Alarms) -> Iterator[str]:
     yield _table(["Repository", "Holds code of", "Files"], alarms.copies)
 
 
-def peers(results: Sequence[Result], works: Sequence[Work], host: Project, rng: Random) -> str:
-    """A leak is found when any of its files is reported. The clone detectors name no recipient."""
-    texts = [text for work in works for text in work.project.tree.values()]
-    detectors = Jscpd(texts), Copydetect(texts)
-    lines = []
-    for row in (row for row in ROWS if row.registered):
-        # Leaks that overlap would be clones of each other, and jscpd reports one partner for each passage.
-        taken: set[tuple[int, str]] = set()
-        sample: list[Result] = []
-        for result in (result for result in results if result.row is row and result.band == "above"):
-            paths = [(result.work.release.id, path) for path in result.piece.paths]
-            if len(sample) < _PEER_LEAKS and taken.isdisjoint(paths):
-                taken.update(paths)
-                sample.append(result)
-        owners = [number for number, result in enumerate(sample) for _ in result.leak.tree]
-        suspects = [text for result in sample for text in result.leak.tree.values()]
-        found = [{owners[file] for file in detector.flagged(suspects)} for detector in detectors]
-        rates = (_rate(number in leaks for number in range(len(sample))) for leaks in found)
-        lines.append([row.name, _rate(result.found for result in sample), *rates])
-    files = host.scan()
-    chosen = rng.sample(range(len(files)), min(_PEER_HOST_FILES, len(files)))
-    ours = {location.file for match in matcher_for(works, True).match(files) for location in match.locations}
-    theirs = [detector.flagged([host.tree[files[file].path] for file in chosen]) for detector in detectors]
-    rates = (_rate(number in flagged for number in range(len(chosen))) for flagged in theirs)
-    lines.append([f"Unrelated files of {host.name}", _rate(file in ours for file in chosen), *rates])
-    return _table(["Reported", "scanner", *(detector.name for detector in detectors)], lines)
+def peers(rows: Mapping[str, Sequence[Sequence[bool]]], detectors: Sequence[str]) -> str:
+    return _table(["Reported", *detectors], [[name, *map(_rate, outcomes)] for name, outcomes in rows.items()])
 
 
 def _rate(outcomes: Iterable[bool]) -> str:
