@@ -72,7 +72,7 @@ class Folder:
                 listing.unread[path] = too_large(MAX_FILE_BYTES)
             else:
                 try:
-                    content = self.read(path)
+                    content = read_file(self.place(path))
                 except OSError as error:
                     listing.unread[path] = str(error.strerror)
                     continue
@@ -81,6 +81,10 @@ class Folder:
                 listing.sizes[blob] = len(content)
         return listing
 
-    def read(self, path: str) -> bytes:
-        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123  (pathlib doubles the cost)
-            return file.read()
+    def place(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+
+def read_file(place: str) -> bytes:
+    with open(place, "rb", buffering=0) as file:  # noqa: PTH123  (pathlib doubles the cost)
+        return file.read()

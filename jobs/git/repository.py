@@ -3,13 +3,14 @@
 import hashlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from jobs.git.blobs import Blobs
 from jobs.git.command import RepositoryError
 from jobs.git.folder import BARE, Folder, is_git_folder
-from jobs.git.listing import SUBMODULE, File, Listing, blob_id, is_java
+from jobs.git.listing import SUBMODULE, File, Listing, is_java
 from jobs.git.objects import Objects
 from jobs.git.refs import Refs
 
@@ -27,7 +28,7 @@ class Repository:
     history: bool
     time_limit: float
     held: ExitStack = field(default_factory=ExitStack)
-    _on_disk: dict[str, str] = field(default_factory=dict)  # blob: path
+    _on_disk: dict[str, str] = field(default_factory=dict)  # blob: the file that holds it
 
     @staticmethod
     def local(path: Path, history: bool, time_limit: float, scratch: Path) -> "Repository":
@@ -74,17 +75,13 @@ class Repository:
             return self.objects.listing(self.refs.starts[:1], [], self._deadline())
         return self.listing()
 
+    def locate(self, blobs: Sequence[str]) -> Blobs:
+        """Listed blobs, which can be read for as long as the repository is open."""
+        on_disk = {blob: self._on_disk[blob] for blob in blobs if blob in self._on_disk}
+        return Blobs(blobs, on_disk, self.objects, self.time_limit)
+
     def read(self, blobs: Sequence[str]) -> list[bytes | None]:
-        """The listed blobs' bytes. None for those that are gone or are no longer what their id says."""
-        found: dict[str, bytes | None] = {}
-        if self.folder:
-            for blob in self._on_disk.keys() & blobs:
-                with suppress(OSError):
-                    found[blob] = self.folder.read(self._on_disk[blob])
-        if self.objects and (rest := [blob for blob in blobs if blob not in found]):
-            found.update(zip(rest, self.objects.read(rest, self._deadline()), strict=True))
-        contents = map(found.get, blobs)
-        return [c if c is not None and blob_id(c, b) == b else None for b, c in zip(blobs, contents, strict=True)]
+        return self.locate(blobs).read()
 
     def sources(self, listing: Listing) -> Iterator[tuple[File, bytes]]:
         """Each file of a listing with its bytes, a batch in memory at a time."""
@@ -108,7 +105,7 @@ class Repository:
             if not file.path.startswith(submodules):
                 files[file.path, file.blob] = files.get((file.path, file.blob), file)._replace(at_tip=True)
                 listing.sizes[file.blob] = on_disk.sizes[file.blob]
-                self._on_disk[file.blob] = file.path
+                self._on_disk[file.blob] = folder.place(file.path)
         skipped, unread = listing.skipped | on_disk.skipped, listing.unread | on_disk.unread
         if self.objects:  # in a project it is a test's fixture, and a scan of the server's copy passes over it too
             skipped |= {path: unread.pop(path) for path, reason in on_disk.unread.items() if reason == BARE}

@@ -15,6 +15,7 @@ import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from jobs.git.blobs import Blobs
 from jobs.git.entry import Entry
 from jobs.git.listing import Listing
 from jobs.scan import remote
@@ -84,8 +85,10 @@ class Cluster:
         return clone
 
     def read(self, source: Source, blobs: Sequence[str], recipe: Recipe) -> Batch:
-        # A clone's bytes go from its node to the worker without passing through the driver.
-        sources = source.reference(blobs) if isinstance(source, _Clone) else source.read(blobs)
+        if not self._settings.ray_address:  # one machine, so the worker reads them itself
+            sources = source.locate(blobs)
+        else:  # a clone's bytes go from its node to the worker without passing through the driver
+            sources = source.reference(blobs) if isinstance(source, _Clone) else source.read(blobs)
         with suppress(RayError):
             return self._attempt(recipe, sources)
         contents = source.read(blobs)
@@ -174,6 +177,10 @@ class _Clone:
     def listing(self) -> Listing:
         listing: Listing = self.ask(lambda: self.cloner.listing.remote(self.key))
         return listing
+
+    def locate(self, blobs: Sequence[str]) -> Blobs:
+        located: Blobs = self.ask(lambda: self.cloner.locate.remote(self.key, blobs))
+        return located
 
     def reference(self, blobs: Sequence[str]) -> Any:
         return self.cluster.send(lambda: self.cloner.read.remote(self.key, blobs))

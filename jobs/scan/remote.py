@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import ray
 
+from jobs.git.blobs import Blobs
 from jobs.git.cache import Cache
 from jobs.git.entry import Entry
 from jobs.git.listing import Listing
@@ -79,14 +80,15 @@ def _watched() -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-def parse(order: Order, sources: Sequence[bytes | None]) -> Parsed:
+def parse(order: Order, sources: Blobs | Sequence[bytes | None]) -> Parsed:
     recipe = _recipe(order)
+    contents = sources.read() if isinstance(sources, Blobs) else sources
     start = time.monotonic()
     with _watched():
-        return Parsed(recipe.prepare(sources), time.monotonic() - start)
+        return Parsed(recipe.prepare(contents), time.monotonic() - start)
 
 
-def read(order: Order, sources: Sequence[bytes | None]) -> Batch:
+def read(order: Order, sources: Blobs | Sequence[bytes | None]) -> Batch:
     """Without a GPU, the network runs where the graphs were made."""
     parsed = parse(order, sources)
     symbols = _extractor(_recipe(order), "cpu").symbols(parsed.prepared.graphs)
@@ -140,6 +142,9 @@ class Cloner:
 
     def listing(self, key: str) -> Listing:
         return self._open[key].listing()
+
+    def locate(self, key: str, blobs: Sequence[str]) -> Blobs:
+        return self._open[key].locate(blobs)
 
     def read(self, key: str, blobs: Sequence[str]) -> list[bytes | None]:
         return self._open[key].read(blobs)
