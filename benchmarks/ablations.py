@@ -45,7 +45,8 @@ def with_read_back(embedder: Embedder, sources: list[bytes]) -> float:
     scores = []
     for symbol in range(SYMBOLS):
         marked = embedder.write(plans, [plan.nearest(np.full(len(plan.palettes), symbol)) for plan in plans])
-        read = np.concatenate([file.reading.variables["symbol"] for file in marked])
+        readings = embedder.extractor.read(file.text for file in marked)
+        read = np.concatenate([reading.variables["symbol"] for reading in readings])
         scores.append(right_bits(read[carriers], np.uint8(symbol)))
     return float(np.mean(scores))
 

@@ -67,8 +67,8 @@ def _agreement(extractor: Extractor, sources: Sequence[bytes]) -> tuple[int, int
         wanted = [plan.nearest(rng.integers(SYMBOLS, size=len(plan.palettes), dtype=np.uint8)) for plan in plans]
         if written := embedder.write(plans, wanted):
             carriers = np.concatenate([plan.masks > 0 for plan in plans])
-            on_cpu = np.concatenate([file.reading.variables["symbol"] for file in written])
-            on_device = extractor.symbols(_graphs(extractor, [file.text for file in written]))
+            graphs = _graphs(extractor, [file.text for file in written])
+            on_cpu, on_device = embedder.extractor.symbols(graphs), extractor.symbols(graphs)
             marked += int(carriers.sum())
             differing += int((on_cpu != on_device)[carriers].sum())
     return marked, differing

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress, islice
 from pathlib import Path
 from typing import cast
 
-import numpy as np
-
 from model.extractor import Extractor
+from model.graphs import facts_of
 from model.java.program import JavaFile
 from model.java.rename import same_program
 from model.naming.palettes import PaletteMaker
@@ -19,8 +19,16 @@ from model.weights import EMBEDDER, EXTRACTOR, Weights
 @dataclass(frozen=True)
 class Marked:
     text: bytes
-    reading: Reading  # of `text`
     refused: bool  # the renamed file failed its check, so `text` is the original
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A renamed file, and what the extractor must read in it."""
+
+    text: bytes
+    facts: list[list[bytes]]  # of each variable that was named for a symbol, as the new text gives them
+    symbols: list[int]
 
 
 class Embedder:
@@ -40,25 +48,26 @@ class Embedder:
             for file, reading in zip(files, readings, strict=True)
         ]
 
+    @collector_paused()
     def write(self, plans: Sequence[Plan], symbols: Sequence[Symbols], parameters: bool = False) -> list[Marked]:
         """Name each variable for its symbol, then check that each file is the same program and reads so."""
-        texts = [plan.rename(wanted.tolist()) for plan, wanted in zip(plans, symbols, strict=True)]
-        sound: list[bool] = []
-
-        def checked(plan: Plan, text: bytes) -> JavaFile:
-            file = next(analyse_all([text], parameters)) if any(plan.palettes) else plan.file
-            sound.append(isinstance(file, JavaFile) and (file is plan.file or same_program(plan.file, file)))
-            return cast(JavaFile, file) if sound[-1] else plan.file
-
-        readings = cast(list[Reading], self.extractor.read_files(map(checked, plans, texts)))
+        drafts = [_draft(plan, wanted, parameters) for plan, wanted in zip(plans, symbols, strict=True)]
+        facts = [variable for draft in drafts if draft for variable in draft.facts]
+        read = iter(self.extractor.symbols(self.extractor.weights.vocabulary.graphs(facts)).tolist())
         return [
-            Marked(text, reading, False)
-            if same and _reads_as(plan, wanted, reading)
-            else Marked(plan.file.source.encode(plan.file.source.text), plan.reading, True)
-            for plan, wanted, text, reading, same in zip(plans, symbols, texts, readings, sound, strict=True)
+            Marked(draft.text, False)
+            if draft and list(islice(read, len(draft.symbols))) == draft.symbols
+            else Marked(plan.file.source.encode(plan.file.source.text), True)
+            for plan, draft in zip(plans, drafts, strict=True)
         ]
 
 
-def _reads_as(plan: Plan, wanted: Symbols, reading: Reading) -> bool:
-    written = (plan.masks >> wanted & 1).astype(bool)
-    return np.array_equal(reading.variables["symbol"][written], wanted[written])
+def _draft(plan: Plan, wanted: Symbols, parameters: bool) -> _Draft | None:
+    """None if the renamed file is not the same program."""
+    symbols = wanted.tolist()
+    text = plan.rename(symbols)
+    file = next(analyse_all([text], parameters)) if any(plan.palettes) else plan.file
+    if isinstance(file, Unread) or not (file is plan.file or same_program(plan.file, file)):
+        return None
+    written = [symbol in palette for symbol, palette in zip(symbols, plan.palettes, strict=True)]
+    return _Draft(text, list(map(facts_of, compress(file.variables, written))), list(compress(symbols, written)))

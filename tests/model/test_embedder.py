@@ -55,6 +55,17 @@ def test_a_rename_that_changes_the_program_is_refused(embedder):
     assert (marked.refused, marked.text) == (True, source)
 
 
+def test_a_name_that_reads_as_another_symbol_is_refused_in_its_file_alone(embedder):
+    sources = [b"class A { int f() { int %s = 1; return 2; } }" % name for name in (b"sum", b"count", b"index")]
+    first, second, third = embedder.plan(sources)
+    (one, one_name), (other, other_name), *_ = second.palettes[0].items()
+    swapped = dataclasses.replace(second, palettes=[{one: other_name, other: one_name}])
+    plans = [first, swapped, third]
+    marked = embedder.write(plans, [np.array([min(plan.palettes[0])], np.uint8) for plan in plans])
+    assert [file.refused for file in marked] == [False, True, False]
+    assert marked[1].text == sources[1]
+
+
 def test_raw_bits_restart_at_each_function_and_skip_what_is_no_carrier(embedder):
     [plan] = embedder.plan([b"class A { void f() { int a, B, c, d; } void g() { int e; } }"])
     carriers = [variable.carrier for variable in plan.file.variables]
