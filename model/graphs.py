@@ -31,7 +31,7 @@ _ROLES = 128  # tokens below this stand for nodes: a fact's role by its byte, a 
 
 def facts_of(variable: Variable) -> list[bytes]:
     """What the extractor sees of a variable. The name comes first."""
-    return [Role.NAME + variable.name, *variable.context()[:MAX_FACTS]]
+    return [Role.NAME + variable.name, *variable.context[:MAX_FACTS]]
 
 
 def bare(context: Sequence[bytes]) -> list[bytes]:

@@ -16,3 +16,8 @@ def pieces(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def split(name: str) -> Words:
     return tuple(map(str.lower, _WORD.findall(name)))
+
+
+def without_digits(name: str) -> Words:
+    """Digits only tell `line1` from `line2`."""
+    return tuple(word for word in split(name) if not word.isdigit())

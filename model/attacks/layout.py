@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from model.attacks.edits import Edit, Piece, Site
 from model.attacks.subject import find
-from model.attacks.tokens import COMMENT, LITERAL
+from model.attacks.tokens import COMMENT
 from model.java.carriers import javadoc
+from model.java.lexical import LITERAL
 from model.java.program import JavaFile
 
 _GAP = rb"(?:\s|%s)" % COMMENT

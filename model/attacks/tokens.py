@@ -2,9 +2,9 @@
 
 import re
 
-LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
+from model.java.lexical import LITERAL, NAME
+
 COMMENT = rb"//[^\r\n]*|/\*.*?\*/"
-NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 
 _NUMBER = rb"\.?\d(?:[eEpP][-+]|[\w.])*"
 # `>>` is left as two tokens, since it mostly closes type arguments.

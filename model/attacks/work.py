@@ -14,9 +14,10 @@ from model.attacks.calls import method_spellings
 from model.attacks.edits import Edit, apply_edits, replace
 from model.attacks.hierarchy import Hierarchy
 from model.attacks.subject import find
-from model.attacks.tokens import COMMENT, LITERAL, NAME, tokens
+from model.attacks.tokens import COMMENT, tokens
 from model.java import grammar as g
 from model.java.analysis import analyse
+from model.java.lexical import LITERAL, NAME
 from model.java.source import Source, parse
 
 _DOTTED = re.compile(rb"%s|%s|(%s(?:\.%s)*+(?:\.\*)?)" % (LITERAL, COMMENT, NAME.pattern, NAME.pattern), re.DOTALL)

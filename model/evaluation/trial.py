@@ -117,7 +117,7 @@ def _samples(path: str, plan: Plan, marked: JavaFile, wanted: Symbols, reading: 
                 number,
                 old.name.decode(),
                 new.name.decode(),
-                tuple(old.context()[:3]),
+                tuple(old.context[:3]),
                 tuple(offset - start for offset in old.offsets if offset >= start),
                 old.anchor,
                 len(plan.palettes[number]),

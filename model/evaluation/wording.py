@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from model.evaluation.accuracy import Figures, mean
 from model.evaluation.trial import Sample
-from model.words import split
+from model.words import without_digits
 
 FILLER_PREFIXES = frozenset({"a", "an", "local", "my", "our", "some", "temp", "the", "this", "tmp"})
 FILLER_SUFFIXES = frozenset(
@@ -18,7 +18,7 @@ _MOST_ADDED = 10
 
 def is_filler(old: str, new: str) -> bool:
     """Whether the rename added such a word. Respelling one, as in `maxVal` to `maxValue`, adds none."""
-    before, after = _words(old), _words(new)
+    before, after = without_digits(old), without_digits(new)
     if len(after) < 2:
         return False
     return any(
@@ -30,7 +30,7 @@ def is_filler(old: str, new: str) -> bool:
 def wording(samples: Sequence[Sample]) -> Figures:
     carriers = [carrier for sample in samples for carrier in sample.carriers]
     renames = [(carrier.old, carrier.new) for carrier in carriers if carrier.renamed]
-    added = Counter(word for old, new in renames for word in _words(new) if word not in _words(old))
+    added = Counter(word for old, new in renames for word in without_digits(new) if word not in without_digits(old))
     return {
         "renames": len(renames),
         "carriers_renamed": len(renames) / len(carriers),
@@ -40,9 +40,5 @@ def wording(samples: Sequence[Sample]) -> Figures:
     }
 
 
-def _words(name: str) -> list[str]:
-    return [word for word in split(name) if not word.isdigit()]
-
-
 def _doubles(name: str) -> int:
-    return sum(first == second for first, second in pairwise(_words(name)))
+    return sum(first == second for first, second in pairwise(without_digits(name)))

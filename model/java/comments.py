@@ -5,6 +5,7 @@ from functools import lru_cache
 
 # A plain English word stays true as prose whatever the variable is called. These forms are code.
 _WORD = re.compile(rb"(?<![\w$])(?<!\w[.'])[a-z][\w$]*+")
+_WORDS_ONLY = re.sub(rb"[^\w$]", b" ", bytes(range(256)))
 _CODE_BEFORE = re.compile(rb"""(?:@code |@param\s+|<code>|<tt>|[`'"\[]|\w\(|[=<>+] ?)\Z""")
 _CODE_AFTER = re.compile(rb"\.[a-z]\w|[\[(`;]|\+\+|--(?!\w)| ?(?:[=+]|[!<>]=|[<>] )")
 _LATIN = re.compile(rb"[ei]\.[ge]\b")
@@ -20,7 +21,9 @@ _ARGUMENT_NAME = re.compile(rb"/\*\s*(\w+)\s*(?:\.\.\.)?=\s*\*/")
 
 def named(comments: bytes, among: set[bytes] | None = None) -> set[bytes]:
     """The words, of all or of `among`, that the comments use as names of code."""
-    found = set()
+    found: set[bytes] = set()
+    if among is not None and among.isdisjoint(comments.translate(_WORDS_ONLY).split()):
+        return found
     for match in _WORD.finditer(comments):
         word = match[0]
         if (among is None or word in among) and _is_code(comments, word, *match.span()):

@@ -90,9 +90,10 @@ def _qualifiers(walk: Walk, node: Node, receiver: Node) -> None:
 
 def _arguments(walk: Walk, node: Node, callee: bytes) -> None:
     walk.tokens.append(b"(")
-    for argument in node.named_children:
-        if variable := VISIT[argument.kind_id](walk, argument):
-            variable.uses.add(Role.ARGUMENT + callee)
+    if node.named_child_count:
+        for argument in node.named_children:
+            if variable := VISIT[argument.kind_id](walk, argument):
+                variable.uses.add(Role.ARGUMENT + callee)
     walk.tokens.append(b")")
 
 

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-_LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
+LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
 _COMMENT = rb"//[^\n]*|/\*.*?\*/"
-_COMMENTS = re.compile(rb"(?:[^\"'/]++|%s|/(?![/*]))*+(%s|.|\Z)" % (_LITERAL, _COMMENT), re.DOTALL)
-_PROSE = re.compile(_LITERAL + b"|" + _COMMENT, re.DOTALL)
-_NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_COMMENTS = re.compile(rb"(?:[^\"'/]++|%s|/(?![/*]))*+(%s|.|\Z)" % (LITERAL, _COMMENT), re.DOTALL)
+_PROSE = re.compile(LITERAL + b"|" + _COMMENT, re.DOTALL)
+NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+|" + _PROSE.pattern, re.DOTALL)
 _ANNOTATION = re.compile(rb"@[\w.]+\s*(?:\([^)]*\))?")
 _TYPE_ARGUMENTS = re.compile(rb"<.*>", re.DOTALL)
@@ -21,7 +21,7 @@ def comments(text: bytes) -> bytes:
 
 def names(text: bytes) -> list[bytes]:
     """Every identifier and keyword outside comments and literals."""
-    return _NAME.findall(_PROSE.sub(b" ", text))
+    return NAME.findall(_PROSE.sub(b" ", text))
 
 
 def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
@@ -44,6 +44,8 @@ def stable(literal: bytes) -> bytes:
 @lru_cache(maxsize=1 << 16)
 def erased(type_text: bytes) -> tuple[bytes, list[bytes]]:
     """A type without annotations, package or arguments; and the names in it that could be a variable's."""
+    if type_text.isalnum() and type_text[:1].isupper():
+        return type_text, []
     bare = _TYPE_ARGUMENTS.sub(b"", _ANNOTATION.sub(b"", _PROSE.sub(b"", type_text)))
     simple = b"".join(bare.split()).split(b"|")[0].rpartition(b".")[2]
     return b"" if simple == b"var" else simple, [name for name in names(type_text) if name[:1].islower()]

@@ -67,6 +67,7 @@ class Variable:
 
     __slots__ = (
         "anchor",
+        "context",
         "depth",
         "frozen",
         "kind",
@@ -94,6 +95,7 @@ class Variable:
         self.origin = b""  # a fact about that expression
         self.uses: set[bytes] = set()
         self.frozen: Frozen | None = None
+        self.context: list[bytes] = []  # every fact about it but its name, once its function has been walked
         self.anchor = b""
 
     @property
@@ -109,15 +111,6 @@ class Variable:
     def tested(self) -> bool:
         """Whether it may have been a carrier before someone restyled the name or edited the code near it."""
         return self.frozen is None or self.frozen is Frozen.STYLE or self.frozen is Frozen.DOUBT
-
-    def context(self) -> list[bytes]:
-        """Every fact about it but its name."""
-        return [
-            Role.KIND + self.kind,
-            Role.TYPE + self.type,
-            self.origin or Role.FROM_OTHER,
-            *sorted(self.uses),
-        ]
 
 
 LOCAL = b"$"
@@ -148,7 +141,7 @@ class Function:
         return self.node.end_point[0] + 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Member:
     """An outermost function with those nested in it: the region within which new names must be fresh."""
 
@@ -157,7 +150,7 @@ class Member:
     record_header: bytes  # the components of the enclosing record, if any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class JavaFile:
     source: Source
     members: list[Member]

@@ -37,7 +37,7 @@ class UnreadableError(ScannerError):
     """The file is no Java text, or is past a limit."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Source:
     text: bytes  # what offsets count in: the file itself, or its UTF-8 form if it is UTF-16
     codec: str | None  # set for UTF-16

@@ -10,27 +10,26 @@ from model.java.patterns import visit_where
 from model.java.program import Frozen, Kind, Role, Variable
 from model.java.walk import VISIT, Walk, visit_children, visit_opaque, visits
 
-_KEYWORD_TOKENS = {
-    g.kind("expression_statement"): b";",
-    g.kind("throw_statement"): b";throw",
-    g.kind("yield_statement"): b";yield",
-    g.kind("assert_statement"): b";assert",
-    g.kind("synchronized_statement"): b";synchronized",
-    g.kind("try_statement"): b";try",
-    g.kind("finally_clause"): b";finally",
-    g.kind("do_statement"): b";loop",
+_KEYWORDS = {
+    "expression_statement": b";",
+    "throw_statement": b";throw",
+    "yield_statement": b";yield",
+    "assert_statement": b";assert",
+    "synchronized_statement": b";synchronized",
+    "try_statement": b";try",
+    "finally_clause": b";finally",
+    "do_statement": b";loop",
 }
+_KEYWORD_TOKENS = {g.kind(node_type): token for node_type, token in _KEYWORDS.items()}
 _AT = ord("@")
 _SWITCH_LABEL = g.kind("switch_label")
 
 
+@visits(*_KEYWORDS)
 def _keyword_statement(walk: Walk, node: Node) -> None:
     walk.tokens.append(_KEYWORD_TOKENS[node.kind_id])
     for part in node.named_children:
         VISIT[part.kind_id](walk, part)
-
-
-VISIT.update(dict.fromkeys(_KEYWORD_TOKENS, _keyword_statement))
 
 
 @visits("block", "constructor_body", "switch_block")

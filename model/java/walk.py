@@ -3,7 +3,6 @@
 `expressions`, `statements`, `patterns` and `members` each register visitors here for their node types.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -99,12 +98,14 @@ def visit_children(walk: Walk, node: Node) -> None:
         VISIT[part.kind_id](walk, part)
 
 
-VISIT: dict[int, Visitor] = defaultdict(lambda: visit_children)
+VISIT: list[Visitor] = [visit_children] * (1 << 16)
+"""By `kind_id`, which is 65,535 for an error."""
 
 
 def visits(*node_types: str) -> Callable[[Visitor], Visitor]:
     def register(visitor: Visitor) -> Visitor:
-        VISIT.update(dict.fromkeys(map(kind, node_types), visitor))
+        for node_type in node_types:
+            VISIT[kind(node_type)] = visitor
         return visitor
 
     return register

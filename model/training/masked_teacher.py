@@ -11,7 +11,7 @@ from model.errors import ScannerError
 from model.network.devices import pick_device
 from model.training.corpus import Example
 from model.training.teacher import Question
-from model.words import split
+from model.words import without_digits
 
 DEFAULT_MODEL = "microsoft/codebert-base-mlm"
 TOP_K = 100
@@ -94,5 +94,5 @@ class MaskedLanguageModelTeacher:
 
 def _naturalness(name: str, words: dict[str, float]) -> float:
     best = max(words.values(), default=1.0)
-    odds = [max(words.get(word, 0.0) / best, _UNLISTED) for word in split(name) if not word.isdigit()]
+    odds = [max(words.get(word, 0.0) / best, _UNLISTED) for word in without_digits(name)]
     return float(min(1.0, geometric_mean(odds or [_UNLISTED])) ** _SOFTENING)

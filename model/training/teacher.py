@@ -8,7 +8,7 @@ from typing import Protocol
 
 from model.naming.usage import Usage
 from model.training.corpus import Example
-from model.words import Words, split
+from model.words import Words, split, without_digits
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,21 +31,24 @@ class CorpusTeacher:
         for repository in repositories:
             usages = [example.usage for example in repository]
             labels = {split(fact[1:].decode("latin-1")) for usage in usages for fact in usage.context[1:]}
-            names = {_words(usage.name) for usage in usages}
+            names = {without_digits(usage.name) for usage in usages}
             pairs = {pair for words in names | labels for pair in pairwise(words)}
             self._phrases.update(pairs | {(word,) for words in names for word in words})
-            self._typed.update({(usage.type, _words(usage.name)) for usage in usages})
+            self._typed.update({(usage.type, without_digits(usage.name)) for usage in usages})
         self._many = max(2, len(repositories) // 6)
 
     def rate(self, questions: Sequence[Question]) -> list[list[float]]:
         return [
-            [quality * self._habit(question.example.usage, _words(name)) for name, quality in question.names.items()]
+            [
+                quality * self._habit(question.example.usage, without_digits(name))
+                for name, quality in question.names.items()
+            ]
             for question in questions
         ]
 
     def _habit(self, usage: Usage, words: Words) -> float:
         """From 1 for a name that others give to this type, to about a half for words that nobody writes."""
-        old = _words(usage.name)
+        old = without_digits(usage.name)
         present = {word for fact in usage.facts() for word in split(fact[1:].decode("latin-1"))}
         phrases: list[Words] = [(word,) for word in words if word not in present]
         phrases += [pair for pair in pairwise(words) if pair not in pairwise(old)]
@@ -57,7 +60,3 @@ class CorpusTeacher:
 
     def _share(self, repositories: int) -> float:
         return float(min(1.0, repositories / self._many) ** 0.5)
-
-
-def _words(name: str) -> Words:
-    return tuple(word for word in split(name) if not word.isdigit())

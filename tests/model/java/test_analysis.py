@@ -167,7 +167,7 @@ SAMPLE = """class Ledger {
 def test_anchors_are_pinned():
     """Delivered marks depend on these. If this fails, the change needs a new format, not new values."""
     file = analyse(SAMPLE.encode(), parameters=True)
-    assert file.variables[4].context() == [b"Klocal", b"TString", b"o+", b"aweigh"]
+    assert file.variables[4].context == [b"Klocal", b"TString", b"o+", b"aweigh"]
     assert [variable.anchor.hex() for variable in file.variables] == [
         "2cc6d8eb09df8f9a2ac1680cbe27fe9a",
         "957407660cf987f1602be4c53b9c6965",
