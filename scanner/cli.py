@@ -1,5 +1,7 @@
 """The `scanner` command. It imports a subcommand's module only when that is needed."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -58,5 +60,8 @@ def _refuse_repeats(ctx: click.Context, args: list[str]) -> None:
 @click.version_option(package_name="scanner")
 def main() -> None:
     """Watermark Java source for each recipient, and find whose copy a repository holds."""
+    # torch and the analysis make millions of objects and hardly a cycle. Seek cycles seldom, and not on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal's encoding may lack a path's characters
