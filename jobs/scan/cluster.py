@@ -85,10 +85,7 @@ class Cluster:
         return clone
 
     def read(self, source: Source, blobs: Sequence[str], recipe: Recipe) -> Batch:
-        if not self._settings.ray_address:  # one machine, so the worker reads them itself
-            sources = source.locate(blobs)
-        else:  # a clone's bytes go from its node to the worker without passing through the driver
-            sources = source.reference(blobs) if isinstance(source, _Clone) else source.read(blobs)
+        sources = self._for_a_worker(source, blobs)
         with suppress(RayError):
             return self._attempt(recipe, sources)
         contents = source.read(blobs)
@@ -100,6 +97,12 @@ class Cluster:
         with self._lock:
             if self._cloners.get(node) is cloner:
                 del self._cloners[node]
+
+    def _for_a_worker(self, source: Source, blobs: Sequence[str]) -> Any:
+        """Bytes pass through the driver only where no worker could reach them otherwise."""
+        if not self._settings.ray_address:  # all is on one machine
+            return source.locate(blobs)
+        return source.reference(blobs) if isinstance(source, _Clone) else source.read(blobs)
 
     def _attempt(self, recipe: Recipe, sources: Any) -> Batch:
         with self._lock:
