@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _SAMPLE_SECONDS = 0.1
+_TREE_EVERY = 5  # samples; finding it reads a file for each of Ray's hundreds of threads, on the cores being timed
 _MEMORY_EVERY = 10  # samples; reading it walks each process's page tables
 
 
@@ -49,7 +50,8 @@ def measure(
         process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | dict(environment or {}))
         ended = os.pidfd_open(process.pid)
         for turn in itertools.count():
-            tree = _tree(process.pid)
+            if turn % _TREE_EVERY == 0:
+                tree = _tree(process.pid)
             for pid in tree:
                 with suppress(OSError):
                     seen[pid] = _sample(pid)

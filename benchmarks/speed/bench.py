@@ -5,8 +5,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -19,6 +19,8 @@ from benchmarks.process_tree import Cost, measure
 from benchmarks.scale import LIBRARY, SCANNER, Source, make_repository
 from benchmarks.speed.inputs import megabytes, read_sources, take, write_folder
 from model.java.grammar import JAVA
+
+Task = Callable[[], Cost]
 
 
 @dataclass(eq=False)
@@ -48,8 +50,6 @@ class Bench:
     runs: int
     scale: float  # of every size, where 1 is the size that the targets are set for
     peer_bytes: float
-    _scans: dict[object, Cost] = field(default_factory=dict)
-    _parses: dict[Sample, float] = field(default_factory=dict)
 
     def scaled(self, size: int) -> int:
         return max(round(size * self.scale), 1)
@@ -94,25 +94,16 @@ class Bench:
     def library(self) -> Sample:
         return self.sample(list(read_sources([LIBRARY])))
 
-    def medians(self, run: Callable[[], Cost]) -> Cost:
-        costs = [run() for _ in range(self.runs)]
-        measures = ("wall_seconds", "cpu_seconds", "peak_bytes")
-        return replace(costs[-1], **{name: median(getattr(cost, name) for cost in costs) for name in measures})
+    def medians(self, *tasks: Task) -> list[Cost]:
+        """The tasks run in turns, so that a drift in the machine's speed leaves their ratios alone."""
+        rounds = [[task() for task in tasks] for _ in range(self.runs)]
+        return [_median(costs) for costs in zip(*rounds, strict=True)]
 
-    def scan(self, sample: Sample, workers: int | None = None, registry: Path | None = None) -> Cost:
-        """First scans, each with an empty cache and its own copy of the registry."""
-        key = sample, workers, registry
-        if key not in self._scans:
-            self._scans[key] = self.medians(lambda: self._scan_once(sample, workers, registry or self.registry))
-        return self._scans[key]
+    def scanning(self, sample: Sample, workers: int | None = None, registry: Path | None = None) -> Task:
+        """A first scan, with an empty cache and its own copy of the registry."""
+        return partial(self._scan, sample, workers, registry or self.registry)
 
-    def parse_seconds(self, sample: Sample) -> float:
-        """The CPU time of tree-sitter alone, on bytes that are in memory."""
-        if sample not in self._parses:
-            self._parses[sample] = median(_parse_seconds(sample.sources) for _ in range(self.runs))
-        return self._parses[sample]
-
-    def _scan_once(self, sample: Sample, workers: int | None, registry: Path) -> Cost:
+    def _scan(self, sample: Sample, workers: int | None, registry: Path) -> Cost:
         folder = self.new_folder()
         (folder / "list.txt").write_text(f"{sample.repository}\n")
         places: list[str | Path] = ["--db", shutil.copy(registry, folder), "--cache-dir", folder / "cache"]
@@ -131,9 +122,20 @@ def scanner(*arguments: str | Path, accept: Collection[int] = (0,)) -> Cost:
     return cost
 
 
-def _parse_seconds(sources: Sequence[Source]) -> float:
-    parser = Parser(JAVA)
-    start = time.process_time()
-    for _, content in sources:
-        parser.parse(content)
-    return time.process_time() - start
+def parsing(sample: Sample) -> Task:
+    """tree-sitter alone, on bytes that are in memory."""
+
+    def parse() -> Cost:
+        parser = Parser(JAVA)
+        start = time.process_time()
+        for _, content in sample.sources:
+            parser.parse(content)
+        seconds = time.process_time() - start
+        return Cost(0, "", seconds, seconds, 0, 0)
+
+    return parse
+
+
+def _median(costs: Sequence[Cost]) -> Cost:
+    measures = ("wall_seconds", "cpu_seconds", "peak_bytes")
+    return replace(costs[-1], **{name: median(getattr(cost, name) for cost in costs) for name in measures})

@@ -15,9 +15,12 @@ _FURTHER_RECIPIENTS = 4
 
 def marking(bench: Bench) -> Iterator[Figure]:
     work, label = bench.work, _lines(bench.work)
-    first = bench.medians(lambda: _embed(work, bench.new_folder(), 1)).wall_seconds
-    several = bench.medians(lambda: _embed(work, bench.new_folder(), 1 + _FURTHER_RECIPIENTS)).wall_seconds
-    extract = bench.medians(lambda: scanner("extract", work.folder)).wall_seconds
+    costs = bench.medians(
+        lambda: _embed(work, bench.new_folder(), 1),
+        lambda: _embed(work, bench.new_folder(), 1 + _FURTHER_RECIPIENTS),
+        lambda: scanner("extract", work.folder),
+    )
+    first, several, extract = (cost.wall_seconds for cost in costs)
     further = (several - first) / _FURTHER_RECIPIENTS
     yield Figure(f"{label}: embed for one recipient", first, "s", most=60)
     yield Figure(f"{label}: each further recipient", further, "s")
@@ -27,7 +30,7 @@ def marking(bench: Bench) -> Iterator[Figure]:
 
 def every_command(bench: Bench) -> Iterator[Figure]:
     """Each runs once, since it changes what the next finds."""
-    yield Figure("`--help`", bench.medians(lambda: scanner("--help")).wall_seconds, "s", most=0.3)
+    yield Figure("`--help`", bench.medians(lambda: scanner("--help"))[0].wall_seconds, "s", most=0.3)
     for work in (bench.library, bench.work):
         for name, cost in _story(work, bench.new_folder()):
             yield Figure(f"{_lines(work)}: `{name}`", cost.wall_seconds, "s")

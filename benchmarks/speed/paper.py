@@ -1,10 +1,12 @@
 """Our CPU time for a function against that of the paper's set-up: the same texts and variables, on one thread."""
 
+import gc
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from operator import truediv
 from statistics import median
 
@@ -20,7 +22,7 @@ from model.settings import SYMBOLS
 
 Step = Callable[[Sequence[bytes]], object]
 
-_EXTRACTED, _EMBEDDED = 600, 150  # functions in one run
+_EXTRACTED, _EMBEDDED = 2000, 500  # functions in one run
 _WARM_UP = [b"void warmUp() { int first = 0; }"]
 
 
@@ -50,12 +52,14 @@ def _compare(
 ) -> Iterator[Figure]:
     steps = {"ours": ours} | {who: partial(_one_by_one, step) for who, step in theirs.items()}
     times = defaultdict(list)
-    for who, step in steps.items():
+    for step in steps.values():
         step(_WARM_UP)
-        for sample in samples:
-            start = time.process_time()
-            step(sample)
-            times[who].append(1000 * (time.process_time() - start) / len(sample))
+    gc.freeze()  # or a side would now and then pay for a collection of the benchmark's own objects
+    for sample, (who, step) in product(samples, steps.items()):  # in turns, since a machine's speed drifts
+        start = time.process_time()
+        step(sample)
+        times[who].append(1000 * (time.process_time() - start) / len(sample))
+    for who in steps:
         yield Figure(f"{name}: {who}", median(times[who]), "ms")
     for who in theirs:
         yield Figure(f"{name}: {who} / ours", median(map(truediv, times[who], times["ours"])), least=least)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.process_tree import Cost, measure
-from benchmarks.speed.bench import Bench, Sample
+from benchmarks.speed.bench import Bench, Sample, parsing
 from benchmarks.speed.figures import Figure
 from model.java.source import MAX_FILE_BYTES
 
@@ -40,9 +40,11 @@ def copydetect(bench: Bench) -> Iterator[Figure]:
         yield Figure("copydetect", None, _MISSING)
         return
     sample = bench.share(_COPYDETECT_SHARE)
-    cost = bench.medians(lambda: _run(bench, [sys.executable, "-c", _COPYDETECT, sample.folder]))
+    cost, parse = bench.medians(
+        lambda: _run(bench, [sys.executable, "-c", _COPYDETECT, sample.folder]), parsing(sample)
+    )
     yield Figure(f"{sample}: copydetect, wall", cost.wall_seconds, "s")
-    yield Figure(f"{sample}: copydetect / bare parse, CPU", cost.cpu_seconds / bench.parse_seconds(sample))
+    yield Figure(f"{sample}: copydetect / bare parse, CPU", cost.cpu_seconds / parse.cpu_seconds)
 
 
 def pmd(bench: Bench) -> Iterator[Figure]:
@@ -62,12 +64,12 @@ def _compare(
     most: float | None = None,
     accept: Collection[int] = (0,),
 ) -> Iterator[Figure]:
-    cost = bench.medians(lambda: _run(bench, command, (*accept, -signal.SIGKILL)))
+    cost, scan = bench.medians(lambda: _run(bench, command, (*accept, -signal.SIGKILL)), bench.scanning(sample))
     if cost.returncode == -signal.SIGKILL:  # the whole would have taken longer, so the ratio is an upper bound
         name += " until it ran out of memory"
     yield Figure(f"{sample}: {name}, wall", cost.wall_seconds, "s")
     yield Figure(f"{sample}: {name}, peak memory", cost.peak_bytes / 1e9, "GB")
-    yield Figure(f"{sample}: scan / {name}, wall", bench.scan(sample).wall_seconds / cost.wall_seconds, most=most)
+    yield Figure(f"{sample}: scan / {name}, wall", scan.wall_seconds / cost.wall_seconds, most=most)
 
 
 def _run(bench: Bench, command: Sequence[str | Path], accept: Collection[int] = (0,)) -> Cost:

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.process_tree import Cost
 from benchmarks.scale import Source
-from benchmarks.speed.bench import Bench
+from benchmarks.speed.bench import Bench, parsing
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.inputs import read_sources
 from jobs.scan.session import usable_cores
@@ -29,13 +29,15 @@ _FILES_AT_ONCE = 50
 def against_the_parse(bench: Bench) -> Iterator[Figure]:
     for sample in (bench.large, bench.tenth):
         large = sample is bench.large
-        parse, scan = bench.parse_seconds(sample), bench.scan(sample)
-        yield Figure(f"{sample}: bare parse, CPU", parse, "s")
+        parse, scan = bench.medians(parsing(sample), bench.scanning(sample))
+        yield Figure(f"{sample}: bare parse, CPU", parse.cpu_seconds, "s")
         yield Figure(f"{sample}: scan, wall", scan.wall_seconds, "s")
         yield Figure(f"{sample}: scan, CPU", scan.cpu_seconds, "s")
-        yield Figure(f"{sample}: scan / bare parse, CPU", scan.cpu_seconds / parse, most=4 if large else None)
+        ratio = scan.cpu_seconds / parse.cpu_seconds
+        yield Figure(f"{sample}: scan / bare parse, CPU", ratio, most=4 if large else None)
         yield Figure(f"{sample}: scan, peak memory", scan.peak_bytes / 1e9, "GB", most=2)
-    yield Figure("One small repository: scan, wall", bench.scan(bench.small).wall_seconds, "s", most=10)
+    [small] = bench.medians(bench.scanning(bench.small))
+    yield Figure("One small repository: scan, wall", small.wall_seconds, "s", most=10)
 
 
 def workers(bench: Bench) -> Iterator[Figure]:
@@ -44,12 +46,12 @@ def workers(bench: Bench) -> Iterator[Figure]:
     if usable_cores() < 2:
         yield Figure(name, None, "it needs two cores", least=1.7)
         return
-    seconds = []
-    for label, count in (("one worker", 1), ("two workers", None if usable_cores() == 2 else 2)):
-        whole = bench.scan(bench.large, count).wall_seconds
-        seconds.append(whole - bench.scan(bench.small).wall_seconds)
+    tasks = [bench.scanning(sample, count) for count in (1, 2) for sample in (bench.large, bench.small)]
+    one, one_start, two, two_start = (cost.wall_seconds for cost in bench.medians(*tasks))
+    for label, whole, start in (("one worker", one, one_start), ("two workers", two, two_start)):
         yield Figure(f"{bench.large}: scan with {label}, wall", whole, "s")
-    yield Figure(name, seconds[0] / seconds[1], least=1.7)
+        yield Figure(f"Start-up with {label}, wall", start, "s")
+    yield Figure(name, (one - one_start) / (two - two_start), least=1.7)
 
 
 def large_registry(bench: Bench) -> Iterator[Figure]:
@@ -63,7 +65,7 @@ def large_registry(bench: Bench) -> Iterator[Figure]:
     rest = [source for source in bench.large.sources if source[1] not in registered]
     sample = bench.large if len(rest) == len(bench.large.sources) else bench.sample(rest)
 
-    usual, crowded = bench.scan(sample), bench.scan(sample, registry=path)
+    usual, crowded = bench.medians(bench.scanning(sample), bench.scanning(sample, registry=path))
     label = f"{marks:,} marks and {sum(len(reading.functions) for _, reading in files):,} functions"
     yield Figure(f"{sample}: scan with 100 marks, wall", usual.wall_seconds, "s")
     yield Figure(f"{sample}: scan with {label}, wall", crowded.wall_seconds, "s")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import cast
 
-from benchmarks.speed.bench import Bench
+from benchmarks.speed.bench import Bench, parsing
 from benchmarks.speed.figures import Figure
 from jobs.git.cache import Cache
 from jobs.git.entry import Entry
@@ -45,9 +45,10 @@ class _Clock:
 
 def by_stage(bench: Bench) -> Iterator[Figure]:
     seconds = _run(bench)
-    parse, whole = bench.parse_seconds(bench.large), bench.scan(bench.large).cpu_seconds
+    costs = bench.medians(parsing(bench.large), bench.scanning(bench.large), bench.scanning(bench.small))
+    parse, whole, start_up = (cost.cpu_seconds for cost in costs)
     seconds |= {_PARSE: parse, _WALK: seconds[_WALK] - parse, _PREPARE: seconds[_PREPARE] - seconds[_WALK]}
-    seconds["start-up"] = bench.scan(bench.small).cpu_seconds
+    seconds["start-up"] = start_up
     for name in ("start-up", _GIT, _PARSE, _WALK, _PREPARE, _NETWORK, _STORE, _MATCH):
         yield Figure(f"{bench.large}: {name}, CPU", seconds[name], "s")
     yield Figure(f"{bench.large}: the rest, CPU", whole - sum(seconds.values()), "s")
