@@ -13,8 +13,8 @@ from model.java.carriers import javadoc
 from model.java.lexical import LITERAL
 from model.java.program import JavaFile
 
-_GAP = rb"(?:\s|%s)" % COMMENT
-_LAYOUT = re.compile(rb"%s|%s*+([;{}])%s*+|(%s++)" % (LITERAL, _GAP, _GAP, _GAP), re.DOTALL)
+_GAP = rb"(?>(?:\s++|%s)+)" % COMMENT
+_LAYOUT = re.compile(rb"%s|(?>%s?)([;{}])%s?|(%s)" % (LITERAL, _GAP, _GAP, _GAP), re.DOTALL)
 # Fields and initializers run in the order written, so they stay.
 _MOVABLE = (
     "method_declaration",

@@ -20,7 +20,7 @@ from model.java.analysis import analyse
 from model.java.lexical import LITERAL, NAME
 from model.java.source import Source, parse
 
-_DOTTED = re.compile(rb"%s|%s|(%s(?:\.%s)*+(?:\.\*)?)" % (LITERAL, COMMENT, NAME.pattern, NAME.pattern), re.DOTALL)
+_DOTTED = re.compile(rb"%s|%s|(%s(?>(?:\.%s)*)(?:\.\*)?)" % (LITERAL, COMMENT, NAME.pattern, NAME.pattern), re.DOTALL)
 _NEW_ROOT = [b"com", b"example", b"vendored"]
 
 

@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
-LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\''
+# Groups repeat atomically and never possessively, which Python matches wrongly before 3.11.5.
+LITERAL = rb'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"""|"(?>(?:[^"\\\n]++|\\.)*)"|\'(?>(?:[^\'\\\n]++|\\.)*)\''
 _COMMENT = rb"//[^\n]*|/\*.*?\*/"
-_COMMENTS = re.compile(rb"(?:[^\"'/]++|%s|/(?![/*]))*+(%s|.|\Z)" % (LITERAL, _COMMENT), re.DOTALL)
+_COMMENTS = re.compile(rb"(?>(?:[^\"'/]++|%s|/(?![/*]))*)(%s|.|\Z)" % (LITERAL, _COMMENT), re.DOTALL)
 _PROSE = re.compile(LITERAL + b"|" + _COMMENT, re.DOTALL)
 NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+|" + _PROSE.pattern, re.DOTALL)
