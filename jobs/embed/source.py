@@ -49,9 +49,9 @@ def survey(root: Path) -> Source:
         raise ScannerError(f"{root} holds no .java file, so there is nothing to mark")
     real_root = root.resolve()
     for entry in source.entries:
+        if _has_content(entry) and is_registry_file(entry.path):
+            raise ScannerError(f"{entry.path} is a registry, and every copy would hold its keys: move it away")
         if entry.kind is Kind.FILE:
-            if is_registry_file(entry.path):
-                raise ScannerError(f"{entry.path} is a registry, and every copy would hold its keys: move it away")
             source.digests[entry.name] = content_digest(entry)
         elif entry.kind is Kind.LINK:
             text, inside = _copied_link(real_root, entry)
@@ -62,6 +62,11 @@ def survey(root: Path) -> Source:
         elif entry.kind is Kind.SPECIAL:
             source.warnings.append(f"{entry.name} is a pipe, socket or device, and is not copied")
     return source
+
+
+def _has_content(entry: Entry) -> bool:
+    """A link to a file has, since archivers follow links."""
+    return entry.kind is Kind.FILE or (os.access(entry.path, os.R_OK) and entry.path.is_file())
 
 
 def _copied_link(root: Path, entry: Entry) -> tuple[str, bool]:

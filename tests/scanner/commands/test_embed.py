@@ -243,6 +243,8 @@ def test_source_with_no_java_or_with_keys_is_refused(shell, embed, src):
     assert "no Java file" in shell.error("embed", src, "--out", "out", *WORK, "--exclude", "*")
     shell("backup", src / "old.bak")
     assert "old.bak is a registry" in shell.error("embed", src, "--out", "out", *WORK)
+    (src / "link").symlink_to((src / "old.bak").rename(Path("old.bak").absolute()))
+    assert "link is a registry" in shell.error("embed", src, "--out", "out", *WORK)
     assert not Path("out").exists()
 
 
