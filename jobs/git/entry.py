@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 _SCP = re.compile(r"(?:[^@/]+@)?(?P<host>[^:/]+):(?P<path>.*)")
+_GITHUB = re.compile(r"(?:\w+://)?(?:[^@/]+@)?github\.com[:/]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,12 @@ class Entry:
 
     @property
     def key(self) -> str:
-        """The same for every spelling of one repository's address."""
+        """The same for every spelling of one address. The ids of findings rest on it."""
         if self.local:
             return self.location
         address = self.location.rstrip("/").removesuffix(".git")
+        if _GITHUB.match(address):  # it ignores letter case; on other servers that may tell two repositories apart
+            address = address.lower()
         if "://" in address:
             url = urlsplit(address)
             return f"{url.scheme}://{url.netloc.lower()}{url.path}"

@@ -49,6 +49,16 @@ def test_a_trailing_git_names_the_same_repository(read):
     assert [entry.key for entry in read(CLEAN.replace("\n", ".git\n"))] == [entry.key for entry in read(CLEAN)]
 
 
+def test_letter_case_tells_repositories_apart_except_on_github(read):
+    places = ["https://github.com/", "git@GitHub.com:", f"{SERVER}/", "https://github.com.example/"]
+    listed = "".join(f"{place}{name}\n" for place in places for name in ("Acme/App", "acme/app"))
+    assert [entry.key for entry in read(listed)] == [
+        "https://github.com/acme/app",
+        "github.com:acme/app",
+        *(place + name for place in places[2:] for name in ("Acme/App", "acme/app")),
+    ]
+
+
 def test_odd_names_are_kept(read):
     names = ["o/repo-", "o/digit", "o/.github", "o/legit", "a/api", "b/api"]
     assert [(e.name, e.location) for e in read("\n".join(names))] == [(n, f"{SERVER}/{n}.git") for n in names]
