@@ -12,12 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from jobs.git.command import git
+from jobs.git.command import RepositoryError, git
 from jobs.git.listing import SUBMODULE, SYMLINK, File, Listing, is_java, too_large
 from model.java.source import MAX_FILE_BYTES
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _SKIPPED_MODES = {b"120000": SYMLINK, b"160000": SUBMODULE}
+_DAMAGED = "a commit or a tag is damaged: `git fsck` names it"
 _COMMITS_AT_ONCE = 2000
 _BRANCHES_AT_ONCE = 32  # an old branch may differ in every file
 _TREE_ENTRY = re.compile(rb"(\d+) \w+ (\w+)\t([^\0]*)\0")
@@ -84,9 +85,10 @@ class Objects:
 
     def _at(self, tips: Sequence[str], deadline: float) -> Iterator[Version]:
         """Branches share most files, so all but the first are read as differences from it."""
-        if tips:
-            yield from self._tree(tips[0], deadline)
-            yield from self._changes([f"{tip} {tips[0]}" for tip in tips[1:]], _BRANCHES_AT_ONCE, deadline)
+        commits, trees = self._peeled(tips, deadline) if len(tips) > 1 else (tips, [])
+        for whole in (*commits[:1], *trees):
+            yield from self._tree(whole, deadline)
+        yield from self._changes([f"{tip} {commits[0]}" for tip in commits[1:]], _BRANCHES_AT_ONCE, deadline)
 
     def _ever(self, starts: Sequence[str], deadline: float) -> Iterator[Version]:
         """Every version of every path, oldest first. A merge yields what none of its parents had."""
@@ -94,9 +96,15 @@ class Objects:
             return
         commits = self._git(["rev-list", "--stdin", "--date-order", "--reverse"], deadline, starts).decode().split()
         yield from self._changes(commits, _COMMITS_AT_ONCE, deadline)
-        for tree, kind, _ in self._describe((f"{start}^{{}}" for start in starts), deadline):
-            if kind == "tree":  # a tag may name one directly
-                yield from self._tree(tree, deadline)
+        for tree in self._peeled(starts, deadline)[1]:
+            yield from self._tree(tree, deadline)
+
+    def _peeled(self, ids: Sequence[str], deadline: float) -> tuple[list[str], list[str]]:
+        """The commits and the trees that refs lead to. Even a remote-tracking ref may name a tag, and a tag a tree."""
+        found = list(self._describe((f"{id_}^{{}}" for id_ in ids), deadline))
+        if len(found) < len(ids):
+            raise RepositoryError(_DAMAGED)
+        return [id_ for id_, kind, _ in found if kind == "commit"], [id_ for id_, kind, _ in found if kind == "tree"]
 
     def _tree(self, commit: str, deadline: float) -> Iterator[Version]:
         for mode, blob, path in _TREE_ENTRY.findall(self._git(["ls-tree", "-r", "-z", commit], deadline)):
@@ -106,8 +114,12 @@ class Objects:
         command = ["diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--no-renames", "--no-abbrev"]
         commit = ""
         for start in range(0, len(lines), at_once):
-            output = self._git(command, deadline, lines[start : start + at_once])
-            for header, change, path in _CHANGE.findall(output):
+            asked = lines[start : start + at_once]
+            changes = _CHANGE.findall(self._git([*command, "--always"], deadline, asked))
+            # git passes over a commit that it cannot read, and still succeeds.
+            if sum(bool(header) for header, _, _ in changes) < len(asked):
+                raise RepositoryError(_DAMAGED)
+            for header, change, path in changes:
                 if header:
                     commit = header.decode()
                     continue

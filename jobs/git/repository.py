@@ -1,6 +1,7 @@
 """One repository or folder, opened for reading: its state, its Java files and their bytes."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -99,7 +100,9 @@ class Repository:
 
     def _with_folder(self, listing: Listing, folder: Folder) -> Listing:
         on_disk = folder.listing(like=next(iter(self.refs.starts), ""))
-        submodules = tuple(f"{path}/" for path, reason in listing.skipped.items() if reason == SUBMODULE)
+        # What is a submodule in some commit may be an ordinary folder on disk.
+        linked = (path for path, reason in listing.skipped.items() if reason == SUBMODULE)
+        submodules = tuple(f"{path}/" for path in linked if os.path.lexists(folder.place(f"{path}/.git")))
         files = {(file.path, file.blob): file for file in listing.files}
         for file in on_disk.files:
             if not file.path.startswith(submodules):

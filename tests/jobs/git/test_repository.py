@@ -147,3 +147,51 @@ def test_variables_left_by_a_git_hook_do_not_redirect_it(tmp_path, opened, monke
     monkeypatch.setenv("GIT_COMMON_DIR", str(other.bare))
     monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(other.bare / "objects"))
     assert [path for path, _, _ in contents(opened(repo.bare))] == ["A.java"]
+
+
+def test_a_remote_tracking_ref_that_names_a_tag_is_listed(tmp_path, opened):
+    repo = Repo(tmp_path / "r")
+    main = repo.commit({"A.java": java("A")})
+    tagged = repo.commit({"B.java": java("B")})
+    repo.git("tag", "--annotate", "--message=release", "v1")
+    repo.git("update-ref", "refs/remotes/origin/tags/v1", "refs/tags/v1")
+    repo.git("update-ref", "refs/heads/main", main)
+    assert contents(opened(repo.bare)) == [("A.java", java("A"), main), ("B.java", java("B"), tagged)]
+
+
+@pytest.mark.parametrize("history", [False, True])
+def test_a_commit_that_git_would_pass_over_fails_the_repository(tmp_path, opened, history):
+    repo = Repo(tmp_path / "r", {"A.java": java("A")})
+    repo.git("checkout", "-b", "aside")
+    damaged = repo.commit({"B.java": java("B")})
+    if history:
+        repo.commit({"B.java": None})
+    repo.git("checkout", "main")
+    stored = repo.bare / "objects" / damaged[:2] / damaged[2:]
+    stored.chmod(0o600)
+    stored.write_bytes(zlib.compress(zlib.decompress(stored.read_bytes()).replace(b"change", b"chance")))
+    with pytest.raises(RepositoryError, match="damaged"):
+        opened(repo.bare, history).listing()
+
+
+@pytest.mark.parametrize("history", [False, True])
+def test_commits_and_merges_that_change_nothing_are_not_taken_for_damage(tmp_path, opened, history):
+    repo = Repo(tmp_path / "r")
+    first = repo.commit({"A.java": java("A")})
+    repo.git("checkout", "-b", "aside")
+    repo.commit({})
+    repo.git("checkout", "-b", "merged", first)
+    repo.git("merge", "--no-ff", "--message=merge", "aside")
+    repo.git("checkout", "main")
+    assert contents(opened(repo.bare, history)) == [("A.java", java("A"), first)]
+
+
+def test_a_folder_on_disk_is_read_though_another_branch_has_a_submodule_there(tmp_path, opened):
+    repo = Repo(tmp_path / "r")
+    main = repo.commit({"A.java": java("A")})
+    repo.git("checkout", "-b", "old")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{main},lib")
+    repo.git("commit", "--message=link")
+    repo.git("checkout", "main")
+    repo.write({"lib/B.java": java("B")})
+    assert contents(opened(repo.path)) == [("A.java", java("A"), main), ("lib/B.java", java("B"), None)]
