@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-_SCP = re.compile(r"(?:[^@/]+@)?(?P<host>[^:/]+):(?P<path>.*)")
+_SCP = re.compile(r"(?:git@|(?P<user>[^@/]+@))?(?P<host>[^:/]+):(?P<path>.*)")
 _GITHUB = re.compile(r"(?:\w+://)?(?:[^@/]+@)?github\.com[:/]", re.IGNORECASE)
 
 
@@ -45,5 +45,5 @@ class Entry:
         if "://" in address:
             url = urlsplit(address)
             return f"{url.scheme}://{url.netloc.lower()}{url.path}"
-        scp = _SCP.fullmatch(address)
-        return f"{scp['host'].lower()}:{scp['path']}" if scp else address
+        scp = _SCP.fullmatch(address)  # its path starts in the user's home, so the user is part of the address
+        return f"{scp['user'] or ''}{scp['host'].lower()}:{scp['path']}" if scp else address
