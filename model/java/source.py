@@ -19,6 +19,8 @@ _NUL, _CR, _BACKSLASH = b"\0\r\\"  # `in` is several times as fast with a number
 _BARE_CR = re.compile(rb"\r(?!\n)")
 _HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
 _TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
+_KEYWORD = re.compile(rb"\b(?:class|interface|enum|record|package|import|module|void|return)\s")
+_SHORTEST_ENCODED = 200  # a shorter text may be a placeholder, or a link that was checked out as a file
 _PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t\n\f\r"
 _CONTROL = bytes(range(0x20)).translate(None, _PRINTABLE)
 
@@ -70,7 +72,14 @@ def parse(raw: bytes) -> Source:
         raise UnreadableError("binary, encrypted, or UTF-16 with no byte order mark")
     lines, bare_crs = _BARE_CR.subn(b"\n", text) if _CR in text else (text, 0)
     root = _PARSERS.java.parse(lexical.masked(lines)).root_node
+    if root.has_error and _is_encoded(text):
+        raise UnreadableError("encrypted, or in an encoding that is not based on ASCII")
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))
+
+
+def _is_encoded(text: bytes) -> bool:
+    """Whether it is base64, EBCDIC or the like. Java, however broken, has spaces or at least a keyword."""
+    return len(text) >= _SHORTEST_ENCODED and text.count(b" ") * 50 < len(text) and not _KEYWORD.search(text)
 
 
 def _doubt(text: bytes, root: Node) -> str | None:

@@ -1,3 +1,4 @@
+import base64
 import codecs
 import random
 
@@ -226,12 +227,30 @@ def test_a_long_chain_of_patterns_is_scoped():
         (SAMPLE.encode("utf-16-le"), "no byte order mark"),
         (codecs.BOM_UTF16_LE + b"abc", "damaged"),
         (b"class A { void f() " + b"{" * 50_000 + b"}" * 50_000 + b"}", "nested deeper"),
+        ((SAMPLE * 4).encode("cp037", "replace"), "not based on ASCII"),
+        (base64.encodebytes(SAMPLE.encode() * 4), "encrypted"),
+        (b"$VAULT;1.1;AES256\n" + SAMPLE.encode().hex("\n", 40).encode() * 4, "encrypted"),
+        (random.Random(1).randbytes(2000).replace(b"\0", b""), "encrypted"),
     ],
-    ids=["size", "utf-16", "damaged", "depth"],
+    ids=["size", "utf-16", "damaged", "depth", "ebcdic", "base64", "hex", "random"],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(raw, cause):
     with pytest.raises(UnreadableError, match=cause):
         analyse(raw)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"this is not Java {{{ " * 50,
+        b"../../shared/src/main/java/A.java",
+        b"//" + b"=" * 500,
+        b"class\tA{int[]a={" + b"1," * 500,
+    ],
+    ids=["prose", "link", "comment", "dense"],
+)
+def test_plain_text_with_no_function_is_read(raw):
+    assert analyse(raw).functions == []
 
 
 def test_damaged_files_never_crash_the_analysis():
