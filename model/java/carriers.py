@@ -74,7 +74,7 @@ def freeze_parameters(text: bytes, member: Member, function: Function, argument_
         for name, offset in references:
             if name in parameters:
                 parameters[name].offsets.append(doc.start_byte + offset)
-    for name in (comments.named(b"\n".join(prose), set(parameters)) | argument_names) & parameters.keys():
+    for name in comments.named(b"\n".join(prose), set(parameters)) | argument_names.intersection(parameters):
         parameters[name].frozen = Frozen.COMMENTED
 
 
