@@ -37,6 +37,7 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
         _check_reachable(address)
     import ray
 
+    _hide_command_line()
     with ExitStack() as stack:
         private = stack.enter_context(_private_folder(cache))
         stack.callback(ray.shutdown)
@@ -61,6 +62,13 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
             stack.callback(_stop_autoscaler)
             stack.enter_context(_watching_ray())
         yield
+
+
+def _hide_command_line() -> None:
+    """Ray would show it to all who use the cluster, and `--db` may hold the registry's password."""
+    from ray._private import utils
+
+    cast(Any, utils).get_entrypoint_name = lambda: "scanner run"
 
 
 @contextmanager
