@@ -23,7 +23,8 @@ from model.errors import ScannerError
 from model.extractor import Extractor
 from model.graphs import Graphs
 from model.plan import Plan
-from model.reading import analyse_all, prepare
+from model.preparing import prepare
+from model.reading import analyse_all
 from model.settings import SYMBOLS
 from model.weights import EXTRACTOR, Weights
 

@@ -11,7 +11,8 @@ from model.java.program import JavaFile
 from model.network.devices import pick_device
 from model.network.loading import fill
 from model.network.reader import Reader
-from model.reading import Reading, Symbols, Unread, analyse_all, prepare
+from model.preparing import prepare, prepare_sources
+from model.reading import Reading, Symbols, Unread
 from model.settings import SYMBOLS
 from model.weights import Weights
 
@@ -38,4 +39,5 @@ class Extractor:
 
     def read(self, sources: Iterable[bytes], parameters: bool = False) -> list[Reading | Unread]:
         """Read a batch of files as they were saved."""
-        return self.read_files(analyse_all(sources, parameters))
+        prepared = prepare_sources(sources, parameters, self.weights.vocabulary)
+        return prepared.finish(self.symbols(prepared.graphs))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from model import boilerplate
 from model.folding import folded
-from model.java.program import LOCAL, JavaFile
+from model.java.program import LOCAL, Function
 
 BINS = 32
 EMPTY = 0
@@ -58,7 +58,7 @@ def mix(values: Hashes) -> Hashes:
 
 
 class Fingerprinter:
-    """Takes files one by one, so that their trees need not be kept."""
+    """Takes functions one by one, so that their trees need not be kept."""
 
     def __init__(self) -> None:
         self._code = _Codes().__getitem__
@@ -67,20 +67,16 @@ class Fingerprinter:
         self._variables: list[int] = []  # the function's start, occurrences and declaration of each
         self._positions: list[int] = []
 
-    def add(self, file: JavaFile) -> None:
-        codes = self._codes
-        generated = boilerplate.is_generated(file)
-        for function in file.functions:
-            tokens = function.tokens
-            if function.variables:
-                tokens, positions = folded(function)
-                for variable, places in zip(function.variables, positions, strict=True):
-                    self._variables += len(codes), len(places), crc32(variable.kind + variable.type)
-                    self._positions += places
-            codes += map(self._code, tokens)
-            codes += _PADDING
-            substance = 0 if generated else boilerplate.substance(function)
-            self._functions += len(tokens), crc32(function.name, function.arity), substance
+    def add(self, function: Function) -> None:
+        codes, tokens = self._codes, function.tokens
+        if function.variables:
+            tokens, positions = folded(function)
+            for variable, places in zip(function.variables, positions, strict=True):
+                self._variables += len(codes), len(places), crc32(variable.kind + variable.type)
+                self._positions += places
+        codes += map(self._code, tokens)
+        codes += _PADDING
+        self._functions += len(tokens), crc32(function.name, function.arity), boilerplate.substance(function)
 
     def fill(self, functions: NDArray[np.void], variables: NDArray[np.void]) -> None:
         """Write the prints of all that was added into its rows."""

@@ -2,8 +2,8 @@
 
 import resource
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import cast
 
@@ -15,8 +15,7 @@ from jobs.git.repository import batches
 from jobs.scan.job import detectors_of
 from jobs.scan.store import Store
 from model.extractor import Extractor
-from model.java.program import JavaFile
-from model.reading import Reading, Unread, analyse_all, prepare
+from model.reading import Reading, Unread, analyse_all, collector_paused
 from registry.catalogue import load_catalogue
 from registry.database import open_registry
 from registry.match.types import ScannedFile
@@ -34,13 +33,6 @@ class _Clock:
         start = _cpu_seconds()
         yield
         self.seconds[name] += _cpu_seconds() - start
-
-    def analysed(self, sources: Sequence[bytes]) -> Iterator[JavaFile | Unread]:
-        files = analyse_all(sources, parameters=False)
-        for _ in sources:
-            with self.stage(_WALK):
-                file = next(files)
-            yield file
 
 
 def by_stage(bench: Bench) -> Iterator[Figure]:
@@ -67,8 +59,10 @@ def _run(bench: Bench) -> dict[str, float]:
         for blobs in batches(listing.sizes, listing.sizes):
             with clock.stage(_GIT):
                 sources = cast(list[bytes], repository.read(blobs))
+            with clock.stage(_WALK), collector_paused():
+                deque(analyse_all(sources, parameters=False), maxlen=0)
             with clock.stage(_PREPARE):
-                prepared = prepare(clock.analysed(sources), recipe.weights.vocabulary)
+                prepared = recipe.prepare(sources)
             with clock.stage(_NETWORK):
                 new = dict(zip(blobs, prepared.finish(extractor.symbols(prepared.graphs)), strict=True))
             with clock.stage(_STORE):

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import starmap
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import model
-from model.java.program import JavaFile
-from model.reading import Prepared, Reading, Unread, analyse_all, prepare
+from model.preparing import Prepared, prepare_sources
+from model.reading import Reading, Unread
 from model.weights import Weights
 
 _LFS = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:[a-z0-9.-]+ [\w:]+(?:\r?\n|\Z)){2,9}")
@@ -67,16 +67,13 @@ class Recipe:
         return hashlib.sha256(f"{self.weights.digest} {self.parameters} {reading_format()}".encode()).digest()[:12]
 
     def prepare(self, sources: Sequence[bytes | None]) -> Prepared:
-        return prepare(self._analyse(sources), self.weights.vocabulary)
+        return prepare_sources(map(_readable, sources), self.parameters, self.weights.vocabulary)
 
-    def _analyse(self, sources: Sequence[bytes | None]) -> Iterator[JavaFile | Unread]:
-        for source in sources:
-            if source is None:
-                yield Lost("damaged, or changed while it was read")
-            elif _LFS.fullmatch(source):
-                yield Skipped("a Git LFS pointer")
-            else:
-                yield from analyse_all([source], self.parameters)
+
+def _readable(source: bytes | None) -> bytes | Unread:
+    if source is None:
+        return Lost("damaged, or changed while it was read")
+    return Skipped("a Git LFS pointer") if _LFS.fullmatch(source) else source
 
 
 @cache

@@ -24,7 +24,8 @@ from jobs.git.repository import Repository
 from jobs.scan.recipe import Batch, Recipe, reading_format
 from model.errors import ScannerError
 from model.graphs import Graphs
-from model.reading import Prepared, collector_paused
+from model.preparing import Prepared
+from model.reading import collector_paused
 
 if TYPE_CHECKING:
     from model.extractor import Extractor

@@ -141,13 +141,18 @@ class Function:
         return self.node.end_point[0] + 1
 
 
+Identity = tuple[int, bytes]
+"""A member's kind of node and its text."""
+
+
 @dataclass(slots=True)
 class Member:
     """An outermost function with those nested in it: the region within which new names must be fresh."""
 
     node: Node
-    functions: list[Function]
+    functions: list[Function]  # none where it repeats a member that was analysed before
     record_header: bytes  # the components of the enclosing record, if any
+    identity: Identity | None = None  # set where repeats are sought
 
 
 @dataclass(slots=True)

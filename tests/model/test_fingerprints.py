@@ -5,7 +5,8 @@ import pytest
 
 from model.fingerprints import FUNCTION_PRINT, VARIABLE_PRINT
 from model.graphs import Vocabulary
-from model.reading import analyse_all, prepare
+from model.preparing import prepare
+from model.reading import analyse_all
 
 SOURCE = """
 class Ledger {

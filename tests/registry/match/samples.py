@@ -8,7 +8,7 @@ import numpy as np
 from model.graphs import Vocabulary
 from model.java.analysis import analyse
 from model.java.rename import splice
-from model.reading import prepare
+from model.preparing import prepare
 from registry.keys import choose
 from registry.match.matcher import Matcher
 from registry.match.releases import register
