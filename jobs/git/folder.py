@@ -10,6 +10,7 @@ from jobs.git.listing import SYMLINK, File, Listing, blob_id, is_java, too_large
 from model.java.source import MAX_FILE_BYTES
 
 BARE = "a bare repository inside the folder: list it by itself"
+NESTED = "a checkout inside the folder: list it by itself to scan its history"
 
 
 def is_git_folder(path: Path) -> bool:
@@ -26,7 +27,7 @@ class Folder:
     unread: dict[str, str]
 
     @staticmethod
-    def walk(root: Path) -> "Folder":
+    def walk(root: Path, history: bool) -> "Folder":
         if root.is_file():
             return Folder(root.parent, {root.name: root.stat()}, {}, {})
         folder = Folder(root, {}, {}, {})
@@ -34,12 +35,12 @@ class Folder:
         while pending:
             prefix = pending.pop()
             try:
-                pending += folder._enter(prefix)
+                pending += folder._enter(prefix, history)
             except OSError as error:
                 folder.unread[prefix or "."] = str(error.strerror)
         return folder
 
-    def _enter(self, prefix: str) -> list[str]:
+    def _enter(self, prefix: str, history: bool) -> list[str]:
         """Note one directory's files, and return its subdirectories."""
         below = []
         with os.scandir(self.root / prefix) as children:
@@ -51,6 +52,8 @@ class Folder:
                 elif child.is_dir():
                     if child.name != ".git":
                         below.append(path + "/")
+                    elif history and prefix:
+                        self.unread[prefix] = NESTED
                 elif is_java(path):
                     self.found[path] = child.stat()
                 elif child.name == "HEAD" and is_git_folder(self.root / prefix):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jobs.git.blobs import Blobs
 from jobs.git.command import RepositoryError
-from jobs.git.folder import BARE, Folder, is_git_folder
+from jobs.git.folder import BARE, NESTED, Folder, is_git_folder
 from jobs.git.listing import SUBMODULE, File, Listing, is_java
 from jobs.git.objects import Objects
 from jobs.git.refs import Refs
@@ -40,11 +40,11 @@ class Repository:
             raise RepositoryError(f"{path} is neither a folder nor a Java file")
         checkout = (path / ".git").exists()
         if not checkout and not is_git_folder(path):
-            return Repository(Refs({}), None, Folder.walk(path), history, time_limit)
+            return Repository(Refs({}), None, Folder.walk(path, history), history, time_limit)
         git_folder = path / ".git" if checkout else path
         refs = Refs.read(git_folder, time.monotonic() + time_limit).within(history)
         objects = Objects.of(_common_folder(git_folder), refs.starts[0], scratch) if refs.ids else None
-        return Repository(refs, objects, Folder.walk(path) if checkout else None, history, time_limit)
+        return Repository(refs, objects, Folder.walk(path, history) if checkout else None, history, time_limit)
 
     def __enter__(self) -> "Repository":
         return self
@@ -111,7 +111,7 @@ class Repository:
                 self._on_disk[file.blob] = folder.place(file.path)
         skipped, unread = listing.skipped | on_disk.skipped, listing.unread | on_disk.unread
         if self.objects:  # in a project it is a test's fixture, and a scan of the server's copy passes over it too
-            skipped |= {path: unread.pop(path) for path, reason in on_disk.unread.items() if reason == BARE}
+            skipped |= {path: unread.pop(path) for path, reason in on_disk.unread.items() if reason in (BARE, NESTED)}
         return Listing(list(files.values()), listing.sizes, skipped, unread)
 
     def _deadline(self) -> float:

@@ -9,6 +9,7 @@ import pytest
 from jobs.git.cache import Cache
 from jobs.git.command import RepositoryError
 from jobs.git.entry import Entry
+from jobs.git.folder import NESTED
 from jobs.git.listing import blob_id
 from tests.jobs.git.repos import Repo, java
 
@@ -37,6 +38,14 @@ def test_every_branch_is_listed_and_shared_files_are_reported_on_the_default_one
     ]
     assert contents(opened(repo.bare)) == contents(opened(repo.path)) == expected
     assert [file.path for file in opened(repo.path).head_listing().files] == ["A.java", "B.java"]
+
+
+def test_the_history_of_a_checkout_in_a_folder_is_not_passed_over_in_silence(tmp_path, opened):
+    Repo(tmp_path / "all/app").commit({"A.java": java("A")})
+    assert opened(tmp_path / "all").listing().unread == {}
+    listing = opened(tmp_path / "all", history=True).listing()
+    assert ([file.path for file in listing.files], listing.unread) == (["app/A.java"], {"app/": NESTED})
+    assert opened(tmp_path / "all/app", history=True).listing().unread == {}
 
 
 def test_a_checkouts_uncommitted_and_ignored_files_are_listed(tmp_path, opened):
