@@ -15,6 +15,7 @@ _DELIMITERS = ",;\t|"
 _SLASH = re.compile(r"[/\\]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad"))
 _MAX_NAME_BYTES = 200
+_DEBRIS = re.compile(r"(?:grand |sub)?totals?:?|sum|#(?:N/A|[A-Z]+(?:/0)?[!?])", re.IGNORECASE)
 
 Line = tuple[int, list[str]]
 
@@ -60,6 +61,10 @@ def read_recipients(path: Path) -> dict[str, str]:
         if any(cells[len(header) :]):
             raise ScannerError(f"{where} has more cells than the header: put quotes around a name with a comma")
         name = cells[column] if column < len(cells) else ""
+        if _DEBRIS.fullmatch(name):
+            raise ScannerError(f"{where}: {name!r} looks like a spreadsheet's total or error; remove or respell it")
+        if any(cell.casefold() == "name" for cell in cells):
+            raise ScannerError(f"{where} looks like a second header: remove the rows that are not of the table")
         try:
             folder = folder_of(checked(name))
         except ValueError as error:

@@ -18,7 +18,8 @@ _SHORT = re.compile(r"(\w[\w.-]*/(?!\.\.?$)[\w.-]+?)(?:\.git)?", re.ASCII)
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<user>[^/]*|[^/]*:(?!\d+/).*)@)?(?P<rest>[^?#]*).*")
 _SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:[^@]*")
 _COMMENT = re.compile(r"\s+#.*")
-_TITLE = re.compile(r"repos?|repository|repositories|(?:\w+[ _])?(?:url|path|name)", re.IGNORECASE)
+_ADDRESS = re.compile(r"\S/\S|\S:\S|^[./~]")
+_TITLE = re.compile(r"(?:\w+[ _])?(?:repos?|repository|repositories|url|path|name)", re.IGNORECASE)
 _WRITE_A_LIST = "name a file with one git URL, local path or owner/name a line"
 
 
@@ -49,10 +50,8 @@ def read_list(path: Path, host: Host | None = None) -> list[Entry]:
     """The entries of a list file, or of standard input for `-`, in order and without repeats."""
     stripped = enumerate((line.strip().strip("\ufeff\u200b") for line in _text(path).splitlines()), 1)
     lines = [(number, line) for number, line in stripped if line.strip(",; \t\"'") and not line.startswith("#")]
-    if lines and _is_header(lines[0][1], path):
-        del lines[0]
     entries = []
-    for number, line in lines:
+    for number, line in _below_header(lines, path):
         try:
             entries.append(parse_entry(line, host or Host(), path.parent))
         except ValueError:  # the line is not quoted, since it may hold a token
@@ -74,14 +73,17 @@ def _text(path: Path) -> str:
         raise ScannerError(f"the list {path} is not UTF-8 text: save it as UTF-8") from None
 
 
-def _is_header(line: str, path: Path) -> bool:
-    """Only in a spreadsheet's file. Elsewhere `repo` may be a folder that is missing, and that must fail."""
-    cells = [cell for part in re.split("[,;\t]", line) if (cell := part.strip('" '))]
-    if not any(map(_TITLE.fullmatch, cells)) or _find(line, path.parent):
-        return False
-    if len(cells) > 1:
-        raise ScannerError(f"the list {path} has several columns: keep only the one with the repositories")
-    return path.suffix.lower() in (".csv", ".tsv")
+def _below_header(lines: list[tuple[int, str]], path: Path) -> list[tuple[int, str]]:
+    """Only a spreadsheet's file has a header. Elsewhere `repo` may be a folder that is missing, and that must fail."""
+    for place, (_, line) in enumerate(lines):
+        cells = [cell for part in re.split("[,;\t]", line) if (cell := part.strip('" '))]
+        if _find(line, path.parent) or _ADDRESS.search(line):
+            break
+        if any(map(_TITLE.fullmatch, cells)):
+            if len(cells) > 1:
+                raise ScannerError(f"the list {path} has several columns: keep only the one with the repositories")
+            return lines[place + 1 :] if path.suffix.lower() in (".csv", ".tsv") else lines
+    return lines
 
 
 def distinct(entries: Iterable[Entry]) -> list[Entry]:

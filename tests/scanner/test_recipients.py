@@ -44,6 +44,9 @@ def test_a_list_reads_the_same_however_it_was_saved(read, text):
         ("name\nZoë\n".encode("cp1252"), "CSV UTF-8"),
         ("name\nAlder\nALDER.\n", "row 3.*row 2"),
         ("name,city\nAlder,x\nAlder,y\n", "row 3.*row 2"),
+        ("name,seats\nAlder,3\nTotal,3\n", "row 3.*total"),
+        *((f"name\nAlder\n{error}\n", "row 3.*error") for error in ["#N/A", "#REF!", "#DIV/0!", "#NAME?"]),
+        ("Name,Our customers\n\nid,name\n1,Alder\n", "row 3.*second header"),
         ("name\nA/S\nA_S\n", "share a folder"),
         *((f"name\n{name}\n", "row 2") for name in ["..", "../x", "/etc", "a\\..", ".git", "a\x1bb", "x" * 300, "---"]),
     ],
@@ -51,6 +54,11 @@ def test_a_list_reads_the_same_however_it_was_saved(read, text):
 def test_what_is_ambiguous_or_unsafe_is_named(read, text, cause):
     with pytest.raises(ScannerError, match=cause):
         read(text)
+
+
+def test_a_name_that_only_resembles_debris_is_kept(read):
+    names = ["Total Freight", "#1 Plumbing", "Name Co"]
+    assert list(read("\n".join(["name", *names]))) == names
 
 
 def test_every_accepted_name_has_its_own_folder_inside_out(read):

@@ -126,6 +126,12 @@ def test_a_spreadsheets_header_is_no_repository(read, tmp_path):
     sheet = tmp_path / "list.csv"
     sheet.write_text("\ufeffRepository;;\r\n" + CLEAN.replace("\n", ";;\r\n"))
     assert read_list(sheet, HOST) == read(CLEAN)
+    sheet.write_text("sep=;\nWhat we scan;\n;\nGit repo;\n" + CLEAN)
+    assert read_list(sheet, HOST) == read(CLEAN)
+    sheet.write_text("/missing\nrepo\n")
+    assert [entry.name for entry in read_list(sheet, HOST)] == ["/missing", "repo"]
+    with pytest.raises(ScannerError, match="several columns"):
+        read("What we scan,\n,\nrepo,owner\nacme/tools,billing\n")
     assert [entry.name for entry in read("repo\n")] == ["repo"]
     with pytest.raises(ScannerError, match="several columns"):
         read("Team;Clone URL\nbilling;acme/tools\n")
