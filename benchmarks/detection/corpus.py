@@ -10,8 +10,9 @@ import numpy as np
 
 from jobs.git.cache import Cache
 from jobs.git.entry import Entry
+from jobs.scan.recipe import reading_format
 from model.extractor import Extractor
-from model.reading import FORMAT, Reading
+from model.reading import Reading
 from registry.match.types import ScannedFile
 
 BATCH = 200
@@ -45,7 +46,7 @@ class Project:
 
     def scan(self) -> list[ScannedFile]:
         with Cache(self.cache).open(Entry.of_path(self.path)) as repository:
-            identity = f"{FORMAT} {self.extractor.weights.digest} {repository.state}"
+            identity = f"{reading_format()} {self.extractor.weights.digest} {repository.state}"
         stored = self.cache / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.npz"
         if not stored.exists():
             files = read(self.extractor, self.tree)
