@@ -12,6 +12,8 @@ from scanner.formats.terminal import warn
 def warn_of_gaps(registry: Registry, wanted: queries.Filter) -> None:
     """For a list of findings."""
     warn(*unknown_names(registry, wanted), *_unscanned(registry, wanted.repo))
+    if wanted.since and wanted.until and wanted.since > wanted.until:
+        warn("--since is later than --until")
 
 
 def unknown_names(registry: Registry, wanted: queries.Filter) -> Iterator[str]:
@@ -26,6 +28,10 @@ def unknown_names(registry: Registry, wanted: queries.Filter) -> Iterator[str]:
                 yield f"no {field} is called {name!r}: {advice}"
 
 
+def no_match(pattern: str) -> str:
+    return f"no scanned repository matches {pattern!r}: a pattern covers the whole name, and * is any text"
+
+
 def _unscanned(registry: Registry, pattern: str | None) -> Iterator[str]:
     run = queries.last_run(registry)
     if run and not run["finished_at"]:
@@ -35,6 +41,6 @@ def _unscanned(registry: Registry, pattern: str | None) -> Iterator[str]:
     if missed:
         yield f"{missed:,} of {sum(counts.values()):,} repositories not fully scanned: `scanner repos` says why"
     elif not counts and pattern:
-        yield f"no scanned repository matches {pattern!r}: a pattern covers the whole name, and * is any text"
+        yield no_match(pattern)
     elif not counts:
         yield "nothing has been scanned yet: see `scanner run --help`"

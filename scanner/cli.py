@@ -7,6 +7,7 @@ import io
 import pkgutil
 import sys
 from collections import Counter
+from difflib import get_close_matches
 from typing import Any
 
 import click
@@ -34,6 +35,9 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        close = get_close_matches(args[0], self.list_commands(ctx), 1)
+        if close and close != args[:1] and not ctx.resilient_parsing:
+            raise click.UsageError(f"No such command {args[0]!r}. Did you mean {close[0]!r}?", ctx)
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             _refuse_repeats(click.Context(command, ctx, name), rest)

@@ -43,6 +43,9 @@ def in_one_line() -> Iterator[None]:
     except OSError as error:
         remedy = _REMEDIES.get(error.errno, "check the path")
         raise _Fatal(f"{error.filename or 'cannot go on'}: {error.strerror or error}; {remedy}") from None
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        raise _Fatal(f"{letter!a} cannot be written in {error.encoding}: use a locale such as C.UTF-8") from None
     except KeyboardInterrupt:
         # click would exit 1, which is a verdict of `run` and of `verify`.
         raise _Fatal("interrupted: run the command again") from None

@@ -82,7 +82,12 @@ def claim(given: Path) -> Iterator[Destination]:
         staging = out / _SUFFIX
     destination = Destination(out, staging)
     destination.require_empty()
-    staging.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if out.is_dir() and not os.access(out, os.W_OK):
+        raise ScannerError(f"--out {given} is read-only: name another folder")
+    try:
+        staging.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, f"--out {given}") from None
     lock = os.open(staging, os.O_RDONLY | os.O_NOFOLLOW)
     try:
         try:

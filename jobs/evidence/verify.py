@@ -14,7 +14,7 @@ from pathlib import Path
 
 from jobs.evidence import archive
 from jobs.evidence.archive import EvidenceError
-from jobs.evidence.bundle import Bundle
+from jobs.evidence.bundle import RECORD, Bundle
 from model.errors import ScannerError
 from model.reading import Reading
 from registry.commitments import commit_to_digests, is_excerpt
@@ -32,6 +32,10 @@ _MAX_RECEIPT_BYTES = 1 << 16
 def read_receipt(path: Path) -> Receipt:
     with path.open("rb") as file:
         return Receipt.from_json(file.read(_MAX_RECEIPT_BYTES))
+
+
+def is_unzipped_bundle(path: Path) -> bool:
+    return all((path / name).is_file() for name in (archive.MANIFEST, RECORD))
 
 
 def verify_tree(tree: Path, receipt: Receipt) -> None:

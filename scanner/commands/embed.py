@@ -23,7 +23,12 @@ _PATH = click.Path(path_type=Path)
 @click.option("--key-only", is_flag=True, help="Register no fingerprints. Proof then takes about twice the code.")
 @options.parameters
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Copy these files or folders unmarked. Repeatable.")
-@click.option("--receipts", type=_PATH, metavar="DIR", help="Where receipts go. By default beside the registry.")
+@click.option(
+    "--receipts",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where receipts go. By default beside the registry.",
+)
 @click.option("--bits", metavar="0110...", help="Raw mode: write these bits into every function, and record nothing.")
 @options.model
 @options.output_format(("table", "json"))

@@ -1,10 +1,12 @@
 """`scanner run`: scan repositories for delivered marks."""
 
+import os
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,7 @@ import click
 
 from model.errors import ScannerError
 from scanner import options
-from scanner.formats.terminal import counted, printable
+from scanner.formats.terminal import counted, printable, warn
 from scanner.repo_list import GITHUB_URL
 
 if TYPE_CHECKING:
@@ -79,7 +81,10 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
         return select(listed, chosen["include"], chosen["exclude"])
 
     if chosen["dry_run"]:
-        click.echo("\n".join(printable(entry.name) for entry in entries()))
+        listed = entries()
+        click.echo("\n".join(printable(entry.name) for entry in listed))
+        paths = [entry.location for entry in listed if entry.local]
+        warn(*(f"{path} does not exist" for path in filterfalse(os.path.exists, paths)))
         return
 
     from registry.catalogue import load_catalogue

@@ -5,7 +5,7 @@ import click
 from registry.states import State
 from scanner import options
 from scanner.formats import emit
-from scanner.formats.terminal import counted
+from scanner.formats.terminal import counted, warn
 
 _STATES = "|".join(State)
 _COLUMNS = "id recipient pattern owner work granted_by granted_at withdrawn_by withdrawn_at note"
@@ -45,6 +45,7 @@ def command(
     """
     from registry import queries, triage
     from registry.database import open_registry
+    from scanner.caveats import no_match
 
     if listing and not words:
         with open_registry(db) as registry:
@@ -63,7 +64,10 @@ def command(
         change = triage.authorise if state is State.AUTHORISED else triage.withdraw
         with open_registry(db) as registry:
             count = change(registry, triage.Scope(recipient, repo, owner, work), note, by)
+            matched = queries.statuses(registry, repo)
         done = "Authorisation recorded" if state is State.AUTHORISED else "Authorisation withdrawn"
         click.echo(f"{done}: {counted(count, 'finding')} now {state}.")
+        if not matched:
+            warn(no_match(repo))
     else:
         raise click.UsageError("give an ID and a state, or else --recipient and --repo with `authorised` or `open`")

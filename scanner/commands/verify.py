@@ -46,7 +46,7 @@ def command(path: Path, digest: str | None, receipt_file: Path | None) -> None:
         if not path.is_dir() and path.suffix != ".java":
             bundle, actual = verify.verify_bundle(path, digest, receipt)
             text = describe(bundle, "verified.txt", path=str(path), digest=actual, expected=digest, receipt=receipt)
-        elif receipt and not digest:
+        elif receipt and not digest and not verify.is_unzipped_bundle(path):
             verify.verify_tree(path, receipt)
             whose = f"for {receipt.recipient}" if receipt.recipient else f"as {receipt.owner}'s own"
             made = f"{receipt.work} {receipt.release}, made {whose} at {receipt.delivered_at}"

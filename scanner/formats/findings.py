@@ -21,10 +21,10 @@ AFTER_DISCLOSURE = (
     "so the stated error rate does not apply."
 )
 _SECTIONS = {
-    "locations": "path start_line end_line commit first_commit at_tip",
     "deliveries": "id release delivered_at delivered_by tree_digest",
     "detections": "number detected_at test unit trials hits needed log10_p after_disclosure",
     "decisions": "decided_at decided_by state note",
+    "locations": "path start_line end_line commit first_commit at_tip",
 }
 
 
@@ -35,7 +35,8 @@ def meaning(finding: Finding, named: bool = True) -> str:
         return f"This code holds functions of {work}, and does not prove which copy they came from."
     if finding["recipient"] is None:
         return f"This code matches {finding['owner']}'s own release of {work}."
-    return f"This code from {work} matches the copy delivered to {finding['recipient'] if named else 'one recipient'}."
+    recipient = finding["recipient"].removesuffix(".") if named else "one recipient"
+    return f"This code from {work} matches the copy delivered to {recipient}."
 
 
 def url_path(path: str) -> str:
@@ -68,9 +69,11 @@ def _where(finding: Finding) -> str:
 
 
 def note(finding: Finding) -> str:
+    in_history = finding["locations"] and not any(place["at_tip"] for place in finding["locations"])
     notes = {
-        "code is gone": not finding["current"],
-        "in history only": finding["locations"] and not any(place["at_tip"] for place in finding["locations"]),
+        "code is gone": not finding["current"] and not in_history,
+        "in history only": finding["current"] and in_history,
+        "last seen in history, which only --history reads": not finding["current"] and in_history,
         "SEEN AFTER KEY DISCLOSURE": finding["after_disclosure"],
     }
     return ", ".join(text for text, holds in notes.items() if holds)

@@ -14,6 +14,10 @@ from scanner.failures import in_one_line
     ("error", "message"),
     [
         (PermissionError(13, "Permission denied", "a\x1b[2J"), "a\\x1b[2J: Permission denied; check its permissions"),
+        (
+            UnicodeEncodeError("ascii", "Zoë", 2, 3, ""),
+            "'\\xeb' cannot be written in ascii: use a locale such as C.UTF-8",
+        ),
         (KeyboardInterrupt(), "interrupted: run the command again"),
     ],
 )

@@ -277,6 +277,14 @@ def test_a_wrong_call_is_not_a_failed_check(shell):
     assert "receipt is damaged" in shell.error("verify", ".", "--receipt", "empty")
 
 
+def test_an_unzipped_bundle_is_not_called_a_changed_tree(shell, members):
+    for name, content in {**members, "SHA256SUMS": b""}.items():
+        Path("unzipped", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("unzipped", name).write_bytes(content)
+    receipt = "unzipped/deliveries/1.json"
+    assert "as its zip file" in shell.error("verify", "unzipped", "--receipt", receipt)
+
+
 def test_the_same_method_twice_is_two_locations_and_counts_once(shell, scanner, repo, finding):
     start, end = (copy_for("bob").index(b"    int settle%d(" % number) for number in (0, 1))
     repo.commit({PATH: copy_for("bob")[:end] + copy_for("bob")[start:]})

@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -73,6 +74,21 @@ def test_a_match_after_disclosure_is_flagged_in_every_output(shell, ids):
         assert shell.json(*query)["findings"][0]["after_disclosure"] is flagged
         [row] = csv.DictReader(io.StringIO(shell(*query, "--format", "csv").stdout))
         assert row["after_disclosure"] == str(flagged).lower()
+
+
+def test_code_in_history_is_not_called_gone_by_a_scan_of_the_tips(shell, registry):
+    [mark] = deliver(registry, "Alder")
+    found = leak(mark)
+    scan(registry, result(replace(found, files={7: replace(found.files[7], at_tip=False)})))
+    assert shell("findings").stdout.endswith("  in history only\n")
+    scan(registry, result())
+    assert shell("findings").stdout.endswith("  last seen in history, which only --history reads\n")
+
+
+def test_a_filter_or_pattern_that_can_match_nothing_is_pointed_out(shell, ids):
+    assert "later than --until" in shell("findings", "--since", "2030-02-01", "--until", "2030-01-01").stderr
+    assert "whole name" in shell("triage", "--recipient", "Alder", "--repo", "app", "authorised").stderr
+    assert not shell("triage", "--recipient", "Alder", "--repo", "acme/*", "authorised").stderr
 
 
 def test_dates_are_whole_days(shell, ids):

@@ -221,11 +221,11 @@ if any("default_worker" in argument for argument in sys.orig_argv):
     watchdog = {}
     faulthandler.dump_traceback_later = lambda seconds, **options: watchdog.update(options)
 
-    def hang(source, parameters):
+    def hang(source, *options):
         if b"Hangs" in source:
             arm(0.01, **watchdog)  # as if the time had passed
             time.sleep(600)
-        return analyse(source, parameters)
+        return analyse(source, *options)
 
     model.reading.analyse = hang
 """
@@ -267,6 +267,9 @@ def test_a_dry_run_prints_the_selection_and_needs_no_registry(site, server):
     done = site.run(*site.listing("acme/api"), *selection, "--dry-run")
     assert (done.returncode, done.stdout) == (0, "acme/api\ntools/api\n")
     assert not site.cache.exists()
+    assert (
+        site.run(*site.listing("/no/such/folder"), "--dry-run").stderr == "Warning: /no/such/folder does not exist.\n"
+    )
 
 
 @pytest.mark.parametrize(

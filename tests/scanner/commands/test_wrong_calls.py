@@ -19,6 +19,9 @@ URL = "https://user:hunter2@127.0.0.1:9/app.git"
     ("call", "advice"),
     [
         ("scan", "No such command 'scan' (see `"),
+        ("finding", "Did you mean 'findings'?"),
+        (f"{EMBED} --receipts list.txt", "is a file"),
+        ("embed A.java --out list.txt/out --bits 01", "--out list.txt/out: "),
         ("--verbose", "--help"),
         ("report", "Missing option '--out' (see `"),
         (f"{EMBED} --recipient Alder --recipient Birch", "--recipient takes one value"),
