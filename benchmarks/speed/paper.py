@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
-from operator import truediv
 from statistics import median
 
 import numpy as np
@@ -22,7 +21,9 @@ from model.settings import SYMBOLS
 
 Step = Callable[[Sequence[bytes]], object]
 
-_EXTRACTED, _EMBEDDED = 2000, 500  # functions in one run
+# Our side of one batch takes a fraction of a second, in which a machine's speed can be a tenth off.
+_TURNS = 3  # in one run
+_EXTRACTED, _EMBEDDED = 2000, 300  # functions in one turn
 _WARM_UP = [b"void warmUp() { int first = 0; }"]
 
 
@@ -32,9 +33,9 @@ def against_the_paper(bench: Bench) -> Iterator[Figure]:
         return
     from benchmarks.paper_setup import CODEBERT_VOCABULARY, VOCABULARY, PaperSetup, sample_functions
 
-    # Each run has functions of its own, so that no cache of ours has its answers.
-    count = 2 * bench.runs
-    functions = sample_functions((content for _, content in bench.tenth.sources), count * _EXTRACTED)
+    # Each turn has functions of its own, so that no cache of ours has its answers.
+    count = 2 * bench.runs * _TURNS
+    functions = sample_functions((content for _, content in bench.share(0.3).sources), count * _EXTRACTED)
     for parameters in (False, True):
         embedder = Embedder(device="cpu")
         usual, codebert = PaperSetup(parameters), PaperSetup(parameters, CODEBERT_VOCABULARY)
@@ -59,10 +60,11 @@ def _compare(
         start = time.process_time()
         step(sample)
         times[who].append(1000 * (time.process_time() - start) / len(sample))
+    runs = {who: np.reshape(times[who], (-1, _TURNS)).mean(1) for who in steps}
     for who in steps:
-        yield Figure(f"{name}: {who}", median(times[who]), "ms")
+        yield Figure(f"{name}: {who}", median(runs[who]), "ms")
     for who in theirs:
-        yield Figure(f"{name}: {who} / ours", median(map(truediv, times[who], times["ours"])), least=least)
+        yield Figure(f"{name}: {who} / ours", median(runs[who] / runs["ours"]), least=least)
 
 
 def _one_by_one(step: Callable[[bytes], object], functions: Sequence[bytes]) -> None:
