@@ -36,11 +36,13 @@ class Prepared:
         ]
 
 
+@collector_paused()
 def prepare(files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepared:
     """Of analysed files, with a graph for each variable. Given a generator, it holds one tree at a time."""
     return _Batch().prepare(files, vocabulary)
 
 
+@collector_paused()
 def prepare_sources(sources: Iterable[bytes | Unread], parameters: bool, vocabulary: Vocabulary) -> Prepared:
     """Of files as they were saved."""
     batch = _Batch()
@@ -59,7 +61,6 @@ class _Batch:
         self._originals: list[int] = []  # the walked one that it is, or repeats
         self._shifts: dict[int, int] = {}  # for a repeat, how many lines lower it stands
 
-    @collector_paused()
     def prepare(self, files: Iterable[JavaFile | Unread], vocabulary: Vocabulary) -> Prepared:
         starts = [0]  # of each file's functions
         unread: list[Unread | None] = []
