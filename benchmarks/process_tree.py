@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 _SAMPLE_SECONDS = 0.1
@@ -54,7 +54,9 @@ def measure(
                 tree = _tree(process.pid)
             for pid in tree:
                 with suppress(OSError):
-                    seen[pid] = _sample(pid)
+                    sample = _sample(pid)
+                    # One that outlives its parent is given another, and would no longer count.
+                    seen[pid] = replace(sample, parent=seen.get(pid, sample).parent)
                     if seen[pid].resident_bytes > max_bytes:
                         os.kill(pid, signal.SIGKILL)
             if len(tree) == 1:  # it shares with nobody, and walking gigabytes of pages would slow it down

@@ -24,6 +24,10 @@ _PMD_FOUND_CLONES, _PMD_SKIPPED_FILES = 4, 5
 _MISSING = "it needs the `bench` extra"
 
 
+class _PeerError(click.ClickException):
+    pass
+
+
 def jscpd(bench: Bench) -> Iterator[Figure]:
     program = Path(sys.executable).with_name("jscpd")
     if not program.exists():
@@ -53,7 +57,10 @@ def pmd(bench: Bench) -> Iterator[Figure]:
         return
     options = ["--language=java", "--minimum-tokens=100", "--ignore-identifiers"]
     command: list[str | Path] = ["pmd", "cpd", *options, "--dir", bench.tenth.folder]
-    yield from _compare(bench, "PMD CPD", bench.tenth, command, accept=(0, _PMD_FOUND_CLONES, _PMD_SKIPPED_FILES))
+    try:
+        yield from _compare(bench, "PMD CPD", bench.tenth, command, accept=(0, _PMD_FOUND_CLONES, _PMD_SKIPPED_FILES))
+    except _PeerError:  # it crashes on some real files
+        yield Figure("PMD CPD", None, "it failed on this input")
 
 
 def _compare(
@@ -76,5 +83,5 @@ def _run(bench: Bench, command: Sequence[str | Path], accept: Collection[int] = 
     # Should memory run out before the cap is reached, the kernel takes this process first.
     cost = measure(["choom", "-n", "1000", "--", *command], max_bytes=bench.peer_bytes)
     if cost.returncode not in accept:
-        raise click.ClickException(f"{command[0]} exited {cost.returncode}:\n{cost.output[-2000:]}")
+        raise _PeerError(f"{command[0]} exited {cost.returncode}:\n{cost.output[-2000:]}")
     return cost

@@ -1,4 +1,4 @@
-"""What the speed benchmark rests on. No test here looks at a time."""
+"""What the speed benchmark rests on. No test here depends on a speed."""
 
 import signal
 import sys
@@ -34,6 +34,27 @@ def test_a_process_is_stopped_at_its_memory_cap():
     hungry = "import time; held = b'x' * 200_000_000; time.sleep(60)"
     cost = measure([sys.executable, "-c", hungry], max_bytes=100e6)
     assert (cost.returncode, cost.peak_bytes > 100e6) == (-signal.SIGKILL, True)
+
+
+_ORPHAN = """
+import os, signal, time
+done, say = os.pipe()
+if not os.fork():
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    if not os.fork():
+        while time.process_time() < 1:
+            pass
+        os.kill(os.getppid(), signal.SIGKILL)
+        time.sleep(0.6)
+        os._exit(0)
+    time.sleep(60)
+os.close(say)
+os.read(done, 1)
+"""
+
+
+def test_a_worker_that_outlives_its_parent_is_counted():
+    assert measure([sys.executable, "-c", _ORPHAN]).cpu_seconds > 0.9
 
 
 def test_the_cuda_check_counts_the_variables_that_a_device_reads_otherwise(embedder, monkeypatch):
