@@ -38,7 +38,7 @@ def read_bits(extractor: Extractor, files: Iterable[JavaFile | Unread]) -> list[
         return file if isinstance(file, Unread) else list(map(outlined, file.functions))
 
     outlines = list(map(outline, files))
-    symbols = extractor.symbols(extractor.weights.vocabulary.graphs(facts))
+    symbols = extractor.read_facts(facts)
     for carrier, symbol in zip(carriers, symbols.tolist(), strict=True):
         carrier.symbol = symbol
     return outlines

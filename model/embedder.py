@@ -53,7 +53,7 @@ class Embedder:
         """Name each variable for its symbol, then check that each file is the same program and reads so."""
         drafts = [_draft(plan, wanted, parameters) for plan, wanted in zip(plans, symbols, strict=True)]
         facts = [variable for draft in drafts if draft for variable in draft.facts]
-        read = iter(self.extractor.symbols(self.extractor.weights.vocabulary.graphs(facts)).tolist())
+        read = iter(self.extractor.read_facts(facts).tolist())
         return [
             Marked(draft.text, False)
             if draft and list(islice(read, len(draft.symbols))) == draft.symbols

@@ -1,6 +1,6 @@
 """Reads a symbol from every variable of any Java code, marked or not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
@@ -31,6 +31,10 @@ class Extractor:
 
     def symbols(self, graphs: Graphs) -> Symbols:
         return np.asarray(self.logits(graphs).argmax(1).to(torch.uint8).cpu())
+
+    def read_facts(self, variables: Iterable[Sequence[bytes]]) -> Symbols:
+        """The symbols of variables, each given as its facts."""
+        return self.symbols(self.weights.vocabulary.graphs(variables))
 
     def read_files(self, files: Iterable[JavaFile | Unread]) -> list[Reading | Unread]:
         """Read a batch of analysed files with one pass of the network."""

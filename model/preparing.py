@@ -15,6 +15,7 @@ from model.boilerplate import is_generated
 from model.fingerprints import Fingerprinter
 from model.graphs import Graphs, Indices, Vocabulary, facts_of
 from model.java.program import Identity, JavaFile, Kind
+from model.ranges import spread
 from model.reading import FACTS, FUNCTION, LINES, VARIABLE, Reading, Symbols, Unread, analyse_all, collector_paused
 
 
@@ -115,8 +116,7 @@ class _Batch:
 def _copied(walked: Reading, numbers: Indices) -> tuple[Reading, Indices]:
     """The functions of these numbers with their variables, and the row that each variable was copied from."""
     sizes = np.bincount(walked.variables["function"], minlength=len(walked.functions))
-    owners = np.repeat(np.arange(len(numbers)), sizes[numbers])
-    rows = np.arange(len(owners)) + (np.cumsum(sizes)[numbers] - np.cumsum(sizes[numbers]))[owners]
+    owners, rows = spread((np.cumsum(sizes) - sizes)[numbers], sizes[numbers])
     variables = walked.variables.take(rows)
     variables["function"] = owners
     return Reading(walked.functions.take(numbers), variables), rows

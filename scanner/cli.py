@@ -35,8 +35,8 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        close = get_close_matches(args[0], self.list_commands(ctx), 1)
-        if close and close != args[:1] and not ctx.resilient_parsing:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing and (close := get_close_matches(args[0], names, 1)):
             raise click.UsageError(f"No such command {args[0]!r}. Did you mean {close[0]!r}?", ctx)
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:

@@ -8,7 +8,6 @@ from jobs.embed.source import batches
 from model.bits import Carrier, read_bits
 from model.errors import ScannerError
 from model.extractor import Extractor
-from model.java.program import JavaFile
 from model.reading import Unread, analyse_all
 from model.settings import BITS
 from model.weights import EXTRACTOR, Weights
@@ -27,7 +26,7 @@ def extract(root: Path, parameters: bool = False, model: Path | None = None) -> 
 
 def _records(extractor: Extractor, entries: list[Entry], parameters: bool) -> Iterator[Record]:
     for batch in batches(entries):
-        outlines = read_bits(extractor, (_analysed(entry, parameters) for entry in batch))
+        outlines = read_bits(extractor, analyse_all(map(_content, batch), parameters))
         for entry, outline in zip(batch, outlines, strict=True):
             if isinstance(outline, Unread):
                 yield {"path": entry.name, "functions": [], "error": outline.reason}
@@ -35,9 +34,9 @@ def _records(extractor: Extractor, entries: list[Entry], parameters: bool) -> It
                 yield {"path": entry.name, "functions": [_function(*function) for function in outline]}
 
 
-def _analysed(entry: Entry, parameters: bool) -> JavaFile | Unread:
+def _content(entry: Entry) -> bytes | Unread:
     try:
-        return next(analyse_all([entry.path.read_bytes()], parameters))
+        return entry.path.read_bytes()
     except OSError as error:
         return Unread(str(error.strerror))
 

@@ -53,7 +53,7 @@ class Tally:
                     self.lost += 1
                     self.right_bits += BITS / 2  # as a guess would
         # The extractor reads each variable apart from the others, so those that are not scored need no reading.
-        symbols = extractor.symbols(extractor.weights.vocabulary.graphs(facts))
+        symbols = extractor.read_facts(facts)
         self.right_bits += sum(map(Carrier.right_bits, survivors, symbols.tolist()))
 
     def figures(self) -> Figures:

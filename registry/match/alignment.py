@@ -14,7 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from registry.match.arrays import Batch, Floats, Indices, firsts, one_to_one, pairings, runs, spread
+from model.ranges import spread
+from registry.match.arrays import Batch, Floats, Indices, firsts, one_to_one, pairings, runs
 from registry.match.index import Index
 from registry.match.releases import Registered
 from registry.match.similarity import Similarity

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from model.ranges import spread
 from model.reading import FUNCTION, VARIABLE, Reading
 
 Indices = NDArray[np.int64]
@@ -41,12 +42,6 @@ class Batch:
 def stack(parts: Sequence[NDArray[_Scalar]], dtype: np.dtype[_Scalar]) -> NDArray[_Scalar]:
     """As `np.concatenate`, which takes a hundred times as long over small arrays of records."""
     return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
-
-
-def spread(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
-    """For each member of each range: the number of the range, and the member."""
-    ranges = np.repeat(np.arange(len(counts)), counts)
-    return ranges, np.arange(len(ranges)) + (starts - np.cumsum(counts) + counts)[ranges]
 
 
 def runs(ascending: NDArray[Any], values: NDArray[Any]) -> tuple[Indices, Indices]:

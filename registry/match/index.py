@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.fingerprints import BINS, EMPTY
-from registry.match.arrays import Flags, Indices, runs, spread
+from model.ranges import spread
+from registry.match.arrays import Flags, Indices, runs
 
 MIN_TOKENS = 8
 MIN_SHAPE_TOKENS = 24
