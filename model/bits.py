@@ -1,12 +1,12 @@
-"""The bits in each function's carriers: the paper's extraction, without the fingerprints that a scan needs."""
+"""The bits in each function's carriers: the paper's extraction, without the anchors and fingerprints of a scan."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from model.extractor import Extractor
 from model.graphs import facts_of
-from model.java.program import Function, JavaFile
-from model.reading import Unread, collector_paused
+from model.java.program import JavaFile
+from model.reading import Unread, analyse_all, collector_paused
 
 
 @dataclass(slots=True)
@@ -21,24 +21,25 @@ Outline = list[tuple[bytes, int, list[Carrier]]]
 
 
 @collector_paused()
-def read_bits(extractor: Extractor, files: Iterable[JavaFile | Unread]) -> list[Outline | Unread]:
-    """One pass of the network for the batch. Given a generator, it keeps no tree."""
+def read_bits(extractor: Extractor, sources: Iterable[bytes | Unread], parameters: bool) -> list[Outline | Unread]:
+    """Read a batch of files as they were saved, with one pass of the network and one tree at a time."""
     carriers: list[Carrier] = []
     facts: list[list[bytes]] = []
 
-    def outlined(function: Function) -> tuple[bytes, int, list[Carrier]]:
-        first = len(carriers)
-        for variable in function.variables:
-            if variable.carrier:
-                carriers.append(Carrier(variable.name, variable.line))
-                facts.append(facts_of(variable))
-        return function.name, function.start_line, carriers[first:]
-
     def outline(file: JavaFile | Unread) -> Outline | Unread:
-        return file if isinstance(file, Unread) else list(map(outlined, file.functions))
+        if isinstance(file, Unread):
+            return file
+        functions = []
+        for function in file.functions:
+            first = len(carriers)
+            for variable in function.variables:
+                if variable.carrier:
+                    carriers.append(Carrier(variable.name, variable.line))
+                    facts.append(facts_of(variable))
+            functions.append((function.name, function.start_line, carriers[first:]))
+        return functions
 
-    outlines = list(map(outline, files))
-    symbols = extractor.read_facts(facts)
-    for carrier, symbol in zip(carriers, symbols.tolist(), strict=True):
+    outlines = list(map(outline, analyse_all(sources, parameters, brief=True)))
+    for carrier, symbol in zip(carriers, extractor.read_facts(facts).tolist(), strict=True):
         carrier.symbol = symbol
     return outlines

@@ -6,10 +6,11 @@ that label it. That is all that two GAT layers can see. Equal nodes are built on
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,13 +89,13 @@ class Vocabulary:
     def graphs(self, variables: Iterable[Sequence[bytes]]) -> Graphs:
         """The graphs of variables, each given as its facts."""
         variables = list(variables)
-        facts = list(chain.from_iterable(variables))
-        numbers = {fact: number for number, fact in enumerate(dict.fromkeys(facts))}
+        numbers: defaultdict[bytes, int] = defaultdict(count().__next__)  # of the distinct facts, as they come
+        sources = _indices(map(numbers.__getitem__, chain.from_iterable(variables)))
         nodes = list(map(self._node, numbers))
         return Graphs(
             *_distinct(_indices(chain.from_iterable(nodes))),
             _indices(map(len, nodes)),
-            _indices(map(numbers.__getitem__, facts)),
+            sources,
             _indices(map(len, variables)),
         )
 

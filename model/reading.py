@@ -46,11 +46,11 @@ class Unread:
 
 
 def analyse_all(
-    sources: Iterable[bytes | Unread], parameters: bool, seen: Container[Identity] | None = None
+    sources: Iterable[bytes | Unread], parameters: bool, seen: Container[Identity] | None = None, brief: bool = False
 ) -> Iterator[JavaFile | Unread]:
     for source in sources:
         try:
-            yield source if isinstance(source, Unread) else analyse(source, parameters, seen)
+            yield source if isinstance(source, Unread) else analyse(source, parameters, seen, brief)
         except UnreadableError as error:
             yield Unread(str(error))
 

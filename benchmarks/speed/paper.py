@@ -16,7 +16,6 @@ from benchmarks.speed.figures import Figure
 from model.bits import read_bits
 from model.embedder import Embedder
 from model.plan import Plan
-from model.reading import analyse_all
 from model.settings import SYMBOLS
 
 Step = Callable[[Sequence[bytes]], object]
@@ -77,8 +76,8 @@ def _in_classes(functions: Sequence[bytes]) -> list[bytes]:
 
 
 def _extract(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:
-    """As `scanner extract` does it. A scan also makes fingerprints, for which the paper has no counterpart."""
-    read_bits(embedder.extractor, analyse_all(_in_classes(functions), parameters))
+    """As `scanner extract` does it. The paper has no counterpart to the anchors and fingerprints of a scan."""
+    read_bits(embedder.extractor, _in_classes(functions), parameters)
 
 
 def _embed(embedder: Embedder, parameters: bool, functions: Sequence[bytes]) -> None:

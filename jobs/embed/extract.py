@@ -8,7 +8,7 @@ from jobs.embed.source import batches
 from model.bits import Carrier, read_bits
 from model.errors import ScannerError
 from model.extractor import Extractor
-from model.reading import Unread, analyse_all
+from model.reading import Unread
 from model.settings import BITS
 from model.weights import EXTRACTOR, Weights
 from registry.trees import Entry, walk
@@ -26,7 +26,7 @@ def extract(root: Path, parameters: bool = False, model: Path | None = None) -> 
 
 def _records(extractor: Extractor, entries: list[Entry], parameters: bool) -> Iterator[Record]:
     for batch in batches(entries):
-        outlines = read_bits(extractor, analyse_all(map(_content, batch), parameters))
+        outlines = read_bits(extractor, map(_content, batch), parameters)
         for entry, outline in zip(batch, outlines, strict=True):
             if isinstance(outline, Unread):
                 yield {"path": entry.name, "functions": [], "error": outline.reason}

@@ -12,12 +12,14 @@ NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _TOKEN = re.compile(rb"[\w$\x80-\xff]+|" + _PROSE.pattern, re.DOTALL)
 _ANNOTATION = re.compile(rb"@[\w.]+\s*(?:\([^)]*\))?")
 _TYPE_ARGUMENTS = re.compile(rb"<.*>", re.DOTALL)
+_TEXT_BLOCK = re.compile(b'"""')
+_SLASH = ord("/")
 _UNSTABLE = bytes(range(0x21)) + bytes(range(0x7F, 0x100))
 
 
 def comments(text: bytes) -> bytes:
     """The comments in a piece of code, one after another."""
-    return b"\n".join(_COMMENTS.findall(text)) if text.find(b"//") >= 0 or text.find(b"/*") >= 0 else b""
+    return b"\n".join(_COMMENTS.findall(text)) if _SLASH in text else b""
 
 
 def names(text: bytes) -> list[bytes]:
@@ -32,7 +34,7 @@ def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
 
 def masked(text: bytes) -> bytes:
     """The text with no slash in its text blocks, where the grammar would let one start a comment."""
-    if text.find(b'"""') < 0:
+    if not _TEXT_BLOCK.search(text):
         return text
     return _PROSE.sub(lambda match: match[0].replace(b"/", b"_") if match[0].startswith(b'"""') else match[0], text)
 

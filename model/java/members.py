@@ -9,6 +9,7 @@ from model.java import grammar as g
 from model.java import lexical
 from model.java.grammar import child, optional_child
 from model.java.program import Function, Kind
+from model.java.skim import declares_nothing
 from model.java.statements import declare_parameters
 from model.java.walk import VISIT, Walk, visits
 
@@ -45,6 +46,17 @@ def members(text: bytes, body: Node, record_header: bytes = b"") -> Iterator[tup
             yield from members(text, child(node, g.BODY), text[header.start_byte : header.end_byte] if header else b"")
         else:  # an enum's methods, and whatever a syntax error left
             yield from members(text, node, record_header)
+
+
+def without_locals(text: bytes, node: Node) -> Function | None:
+    """The member's only function, not walked, if it is certain to declare no local."""
+    kind = node.kind_id
+    if (kind != _METHOD and kind not in _CONSTRUCTORS) or not declares_nothing(text, child(node, g.BODY)):
+        return None
+    if kind != _METHOD:
+        return Function(CONSTRUCTOR, node)
+    name = child(node, g.NAME)
+    return Function(text[name.start_byte : name.end_byte], node)
 
 
 def visit_member(walk: Walk, node: Node) -> None:
