@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from model.boilerplate import is_generated
 from model.fingerprints import Fingerprinter
 from model.graphs import Graphs, Indices, Vocabulary, facts_of
-from model.java.program import Identity, JavaFile, Kind
+from model.java.program import Identity, JavaFile, Kind, Member
 from model.ranges import spread
 from model.reading import FACTS, FUNCTION, LINES, VARIABLE, Reading, Symbols, Unread, analyse_all, collector_paused
 
@@ -89,18 +89,22 @@ class _Batch:
                 shift = member.node.start_point[0] + 1 - lines[numbers.start][0]
                 self._shifts.update(dict.fromkeys(range(len(originals), len(originals) + len(numbers)), shift))
             else:
-                first = len(lines)
-                for function in member.functions:
-                    for variable in function.variables:
-                        row = len(lines), variable.anchor, variable.kind is Kind.PARAMETER, variable.tested
-                        self._variables.append(row)
-                        self._facts.append(facts_of(variable))
-                    lines.append((function.start_line, function.end_line))
-                    self._prints.add(function)
-                numbers = range(first, len(lines))
-                if member.identity:
-                    self.seen[member.identity] = numbers
+                numbers = self._add_walked(member)
             originals += numbers
+
+    def _add_walked(self, member: Member) -> range:
+        lines = self._lines
+        first = len(lines)
+        for function in member.functions:
+            for variable in function.variables:
+                self._variables.append((len(lines), variable.anchor, variable.kind is Kind.PARAMETER, variable.tested))
+                self._facts.append(facts_of(variable))
+            lines.append((function.start_line, function.end_line))
+            self._prints.add(function)
+        numbers = range(first, len(lines))
+        if member.identity:
+            self.seen[member.identity] = numbers
+        return numbers
 
     def _reading(self) -> tuple[Reading, Indices]:
         """The rows of every function and variable, and which walked variable each is."""
