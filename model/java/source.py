@@ -19,6 +19,7 @@ _NUL, _CR, _BACKSLASH = b"\0\r\\"  # `in` is several times as fast with a number
 _BARE_CR = re.compile(rb"\r(?!\n)")
 _HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
 _TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
+_STRING = re.compile(rb'"(?>(?:[^"\\\n]++|\\.)*)"|(".*)')  # the group: an unclosed one, so it is searched once
 _KEYWORD = re.compile(rb"\b(?:class|interface|enum|record|package|import|module|void|return)\s")
 _SHORTEST_ENCODED = 200  # a shorter text may be a placeholder, or a link that was checked out as a file
 _PRINTABLE = bytes(range(0x20, 0x7F)) + b"\t\n\f\r"
@@ -67,14 +68,20 @@ def parse(raw: bytes) -> Source:
         text = raw.decode(codec).encode() if codec else raw
     except UnicodeDecodeError:
         raise UnreadableError("damaged UTF-16") from None
-    # Java allows a NUL in a literal. Among many control bytes, it means that the file is no text.
-    if _NUL in text and (len(text) - len(text.translate(None, _CONTROL))) * 50 > len(text):
+    if _NUL in text and _is_binary(text):
         raise UnreadableError("binary, encrypted, or UTF-16 with no byte order mark")
     lines, bare_crs = _BARE_CR.subn(b"\n", text) if _CR in text else (text, 0)
-    root = _PARSERS.java.parse(lexical.masked(lines)).root_node
+    # Java allows a NUL in a literal or a comment. The grammar does not, and may lose the methods after it.
+    root = _PARSERS.java.parse(lexical.masked(lines).replace(b"\0", b" ")).root_node
     if root.has_error and _is_encoded(text):
         raise UnreadableError("encrypted, or in an encoding that is not based on ASCII")
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))
+
+
+def _is_binary(text: bytes) -> bool:
+    """Whether it has a NUL and many control bytes outside strings. A fuzzer's test has them inside."""
+    code = _STRING.sub(rb"\1", text)
+    return _NUL in code and (len(code) - len(code.translate(None, _CONTROL))) * 50 > len(code)
 
 
 def _is_encoded(text: bytes) -> bool:

@@ -231,12 +231,26 @@ def test_a_long_chain_of_patterns_is_scoped():
         (base64.encodebytes(SAMPLE.encode() * 4), "encrypted"),
         (b"$VAULT;1.1;AES256\n" + SAMPLE.encode().hex("\n", 40).encode() * 4, "encrypted"),
         (random.Random(1).randbytes(2000).replace(b"\0", b""), "encrypted"),
+        (random.Random(1).randbytes(2000), "binary"),
+        (b'class A { String s = "' + b'\\"\0' * 1_000_000, "binary"),
     ],
-    ids=["size", "utf-16", "damaged", "depth", "ebcdic", "base64", "hex", "random"],
+    ids=["size", "utf-16", "damaged", "depth", "ebcdic", "base64", "hex", "random", "binary", "unclosed"],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(raw, cause):
     with pytest.raises(UnreadableError, match=cause):
         analyse(raw)
+
+
+@pytest.mark.parametrize(
+    ("place", "count"),
+    [(b'"%s{"', 1), (b'"%s{"', 500), (b"'%sx'", 1), (b"/* %s{ */", 1), (b"// %s{\n", 1), (b'"""\n%s{"""', 1)],
+)
+def test_a_nul_hides_no_code(place, count):
+    template = b"class A { void first() { int a = g(%s); } void second() { int b = 1; } }" % place
+    file, plain = analyse(template % (b"\0" * count)), analyse(template % b"")
+    assert not file.source.root.has_error
+    assert [function.tokens for function in file.functions] == [function.tokens for function in plain.functions]
+    assert frozen(file) == [("a", Frozen.DOUBT), ("b", None)]
 
 
 @pytest.mark.parametrize(
