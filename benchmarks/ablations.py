@@ -64,7 +64,7 @@ def blind(embedder: Embedder, variables: list[Example], encode: Encoder) -> tupl
         allowed = (name for name, _ in filter(None, spelled) if name.encode() not in example.taken)
         names.append((menu.usage.name, next(allowed, menu.usage.name)))
     facts = ([Role.NAME + new.encode(), *menu.usage.context] for menu, (_, new) in zip(menus, names, strict=True))
-    read = embedder.extractor.symbols(embedder.extractor.weights.vocabulary.graphs(facts))
+    read = embedder.extractor.read_facts(facts)
     old, new = (encode([" ".join(split(name)) for name in side]) for side in zip(*names, strict=True))
     return right_bits(read, wanted), float((old * new).sum(1).mean()), float(np.mean([is_filler(*n) for n in names]))
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from model import boilerplate
 from model.folding import folded
 from model.java.program import LOCAL, Function
+from model.ranges import spread
 
 BINS = 32
 EMPTY = 0
@@ -91,8 +92,7 @@ class Fingerprinter:
         lengths, signatures, substance = np.array(self._functions, np.int64).reshape(-1, 3).T
         rows["length"], rows["signature"], rows["substance"] = lengths, signatures, np.minimum(substance, 0xFFFF)
         tokens = np.flatnonzero(wording)
-        owners = np.repeat(np.arange(len(rows)), lengths)
-        places = np.arange(len(tokens)) - (np.cumsum(lengths) - lengths)[owners]
+        owners, places = spread(np.zeros_like(lengths), lengths)
         digests = np.zeros(len(rows), np.uint64)
         np.add.at(digests, owners, mix(wording[tokens] | places.astype(np.uint64) << np.uint64(32)))
         rows["digest"] = digests

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Container
-from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -14,7 +13,6 @@ from model.java.walk import Walk
 
 MAX_NESTING = 10_000
 _CALLS_PER_LEVEL = 4
-_OFFSETS = attrgetter("offsets")  # they start with the declaration's
 
 
 def analyse(
@@ -77,7 +75,7 @@ def _member(source: Source, node: Node, record_header: bytes, argument_names: se
         else:
             carriers.freeze_parameters(source.text, member, function, argument_names)
         if function.variables:
-            function.variables.sort(key=_OFFSETS)
+            function.variables.sort(key=lambda variable: variable.offsets[0])
             variables += function.variables
     if variables:
         anchors.set_contexts(variables)

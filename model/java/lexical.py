@@ -33,7 +33,11 @@ def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
 
 
 def masked(text: bytes) -> bytes:
-    """The text with no slash in its text blocks, where the grammar would let one start a comment."""
+    """The text with its offsets, but without two things that Java allows and the grammar misreads.
+
+    A slash in a text block would start a comment. A NUL is a syntax error that may cost the methods after it.
+    """
+    text = text.replace(b"\0", b" ")
     if not _TEXT_BLOCK.search(text):
         return text
     return _PROSE.sub(lambda match: match[0].replace(b"/", b"_") if match[0].startswith(b'"""') else match[0], text)

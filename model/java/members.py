@@ -17,7 +17,7 @@ CONSTRUCTOR = b"<init>"
 INITIALIZER = b"<initializer>"
 
 _METHOD = g.kind("method_declaration")
-_CONSTRUCTORS = frozenset(map(g.kind, ("constructor_declaration", "compact_constructor_declaration")))
+_CALLABLES = frozenset((_METHOD, g.kind("constructor_declaration"), g.kind("compact_constructor_declaration")))
 _BLOCKS = frozenset(map(g.kind, ("static_initializer", "block")))
 # The grammar takes the fields of a compact source file for locals.
 _FIELDS = frozenset(map(g.kind, ("field_declaration", "constant_declaration", "local_variable_declaration")))
@@ -33,7 +33,7 @@ def members(text: bytes, body: Node, record_header: bytes = b"") -> Iterator[tup
         kind = node.kind_id
         if kind in _IGNORED:
             continue
-        if kind == _METHOD or kind in _CONSTRUCTORS:
+        if kind in _CALLABLES:
             if optional_child(node, g.BODY):
                 yield node, record_header
         elif kind in _BLOCKS:
@@ -50,22 +50,24 @@ def members(text: bytes, body: Node, record_header: bytes = b"") -> Iterator[tup
 
 def without_locals(text: bytes, node: Node) -> Function | None:
     """The member's only function, not walked, if it is certain to declare no local."""
-    kind = node.kind_id
-    if (kind != _METHOD and kind not in _CONSTRUCTORS) or not declares_nothing(text, child(node, g.BODY)):
-        return None
-    if kind != _METHOD:
-        return Function(CONSTRUCTOR, node)
+    if node.kind_id in _CALLABLES and declares_nothing(text, child(node, g.BODY)):
+        return Function(_name(text, node), node)
+    return None
+
+
+def _name(text: bytes, node: Node) -> bytes:
+    """Of a method or a constructor."""
+    if node.kind_id != _METHOD:
+        return CONSTRUCTOR
     name = child(node, g.NAME)
-    return Function(text[name.start_byte : name.end_byte], node)
+    return text[name.start_byte : name.end_byte]
 
 
 def visit_member(walk: Walk, node: Node) -> None:
     """Add the member's functions to the walk."""
     kind = node.kind_id
-    if kind == _METHOD:
-        _function(walk, node, walk.spelling(child(node, g.NAME)), [child(node, g.BODY)])
-    elif kind in _CONSTRUCTORS:
-        _function(walk, node, CONSTRUCTOR, [child(node, g.BODY)])
+    if kind in _CALLABLES:
+        _function(walk, node, _name(walk.text, node), [child(node, g.BODY)])
     elif kind in _BLOCKS:
         _function(walk, node, INITIALIZER, [node])
     elif kind == _ENUM_CONSTANT:

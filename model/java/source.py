@@ -71,8 +71,7 @@ def parse(raw: bytes) -> Source:
     if _NUL in text and _is_binary(text):
         raise UnreadableError("binary, encrypted, or UTF-16 with no byte order mark")
     lines, bare_crs = _BARE_CR.subn(b"\n", text) if _CR in text else (text, 0)
-    # Java allows a NUL in a literal or a comment. The grammar does not, and may lose the methods after it.
-    root = _PARSERS.java.parse(lexical.masked(lines).replace(b"\0", b" ")).root_node
+    root = _PARSERS.java.parse(lexical.masked(lines)).root_node
     if root.has_error and _is_encoded(text):
         raise UnreadableError("encrypted, or in an encoding that is not based on ASCII")
     return Source(text, codec, root, "a carriage return stands alone" if bare_crs else _doubt(text, root))

@@ -1,6 +1,5 @@
 """`extract` walks no method that is certain to have no local, and reads what a scan reads."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -8,9 +7,8 @@ import pytest
 from model.bits import Carrier, read_bits
 from model.java.analysis import analyse
 from model.reading import Unread
+from tests.model.samples import FILES
 
-ROOT = Path(__file__).parents[2]
-FILES = sorted([*(ROOT / "examples/library").rglob("*.java"), *(ROOT / "tests/model/java/hazards").rglob("*.java")])
 WITHOUT_LOCALS = [
     "",
     "this(width); // a comment\n",

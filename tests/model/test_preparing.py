@@ -1,15 +1,13 @@
 """A member that repeats within a batch is walked once, and reads as if it had been walked again."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
 
 from model.preparing import prepare_sources
 from model.reading import Reading, Unread, analyse_all
+from tests.model.samples import FILES
 
-ROOT = Path(__file__).parents[2]
-FILES = sorted([*(ROOT / "examples/library").rglob("*.java"), *(ROOT / "tests/model/java/hazards").rglob("*.java")])
 METHOD = b"""int sum(int[] prices, int width) {
     int total = 0;
     for (int price : prices) total += discount(price, width);
