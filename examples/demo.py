@@ -50,7 +50,7 @@ def main(folder: Path, report: Path | None) -> None:
         commit(repository)
     (folder / "list.txt").write_text("".join(f"repos/{repository.name}\n" for repository in repositories))
 
-    scanner(folder, "run", "--repos", "list.txt", status=1)
+    scanner(folder, "run", "--repos", "list.txt", "--workers", "2", status=1)
     scanner(folder, "findings")
     if report:
         scanner(folder, "report", "--out", str(report.absolute()))

@@ -1,5 +1,6 @@
 """Guards the exit code of the real process. 1 is a verdict of `run` and `verify`, so no accident may produce it."""
 
+import atexit
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NoReturn
 
 from registry.addresses import without_secrets
 
@@ -52,7 +54,7 @@ def _exit_code_of(command: Callable[[], object]) -> int:
 
 
 def _in_child(command: Callable[[], object]) -> int:
-    """Run the command in a child process. Returns in both, each with the code that it should exit with.
+    """Run the command in a child process, and return the code to exit with.
 
     When its cluster dies, Ray ends the process from C++ with exit code 1, and no handler runs. Only a parent can
     correct that.
@@ -68,7 +70,7 @@ def _in_child(command: Callable[[], object]) -> int:
         return FATAL
     if not child:
         os.close(writer)
-        return _INTENDED + _exit_code_of(lambda: _as_child(command, stops, reader))
+        _exit_at_once(_INTENDED + _exit_code_of(lambda: _as_child(command, stops, reader)))
 
     def pass_on(stop: int, _: object) -> None:
         with suppress(ProcessLookupError):
@@ -100,6 +102,12 @@ def _as_child(command: Callable[[], object], stops: set[signal.Signals], reader:
         signal.signal(stop, interrupt)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, stops)
     command()
+
+
+def _exit_at_once(code: int) -> NoReturn:
+    """Exit without freeing every object, and without waiting for threads, which may be waiting for a server."""
+    atexit._run_exitfuncs()
+    os._exit(code)
 
 
 def _end_with_parent(reader: int) -> None:

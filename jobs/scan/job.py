@@ -14,13 +14,14 @@ from typing import Any
 import filelock
 
 from jobs.scan.code import code_digest
+from jobs.scan.local.process import Process
 from jobs.scan.method import ReadingMethod
-from jobs.scan.ray.workers import MAX_REPOSITORIES, RayWorkers
 from jobs.scan.repository import Detector, OnBatch, Scan, scan_repository
 from jobs.scan.screening import ScreeningMethod
 from jobs.scan.settings import ScanSettings
 from jobs.scan.store import Store
 from jobs.scan.work import Workers
+from jobs.scan.workers import MAX_REPOSITORIES, ScanWorkers
 from jobs.sources.entry import Entry
 from model.errors import ScannerError
 from registry.db.database import Registry
@@ -33,7 +34,7 @@ from registry.match.matcher import Matcher
 @dataclass(frozen=True)
 class Job:
     _scan: Scan
-    _workers: RayWorkers
+    _workers: ScanWorkers
     _threads: ThreadPoolExecutor
 
     def run(self, entries: Sequence[Entry], registry: Registry, run: int) -> Iterator[RepoResult]:
@@ -46,7 +47,7 @@ class Job:
                 running.add(self._threads.submit(self._scan_or_fail, entry, states))
             if not running:
                 return
-            start_request: set[Future[Any]] = set() if self._workers.started else {self._workers.wanted}
+            start_request: set[Future[Any]] = set() if self._workers.ray_started else {self._workers.ray_wanted}
             done, _ = wait(running | start_request, return_when=FIRST_COMPLETED)
             for future in done - start_request:
                 running.remove(future)
@@ -54,9 +55,7 @@ class Job:
                 record_result(registry, run, result)
                 yield result
             if done & start_request:
-                for detector in self._scan.detectors:
-                    self._threads.submit(detector.matcher)  # Ray's start is mostly waiting
-                self._workers.start()
+                self._workers.start_ray()
 
     def _scan_or_fail(self, entry: Entry, states: Mapping[str, RepoState]) -> RepoResult:
         try:
@@ -69,17 +68,25 @@ class Job:
 
 
 @contextmanager
-def open_job(catalogue: Catalogue, settings: ScanSettings, on_screened: OnBatch, on_parsed: OnBatch) -> Iterator[Job]:
-    """Lock the cache and prepare a scan."""
+def open_job(
+    catalogue: Catalogue,
+    settings: ScanSettings,
+    entries: int,
+    network: Process,
+    on_screened: OnBatch,
+    on_parsed: OnBatch,
+) -> Iterator[Job]:
+    """Lock the cache and prepare a scan of this many entries. `network` runs the network, unless Ray does."""
     with ExitStack() as stack:
         stack.enter_context(_locked(settings.cache))
         store = Store(settings.cache / "readings.sqlite")
         stack.callback(store.close)
         threads = ThreadPoolExecutor(MAX_REPOSITORIES, "repository")
-        stack.callback(threads.shutdown, cancel_futures=True)
-        workers = RayWorkers(settings)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)  # after Ctrl-C, some may wait for a clone
+        workers = ScanWorkers(settings, entries, network)
         stack.callback(workers.close)
         scan = replace(scan_of(catalogue, settings, workers, store), on_screened=on_screened, on_parsed=on_parsed)
+        workers.needed.add_done_callback(lambda _: [threads.submit(each.matcher) for each in scan.detectors])
         yield Job(scan, workers, threads)
         store.trim(settings.reading_bytes)
 

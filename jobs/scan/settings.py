@@ -18,6 +18,10 @@ class ScanSettings:
     time_limit: float = DEFAULT_SECONDS
 
     @property
+    def asks_for_ray(self) -> bool:
+        return bool(self.workers or self.ray_address) or self.device == "cuda"
+
+    @property
     def cache(self) -> Path:
         return self.cache_dir or default_folder()
 

@@ -7,6 +7,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,6 +52,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
+        self._closed = False
         self._claimed: dict[bytes, threading.Event] = {}
         with self._using():
             self._database = sqlite3.connect(path, check_same_thread=False)
@@ -92,8 +94,10 @@ class Store:
             self._or_reset(lambda: self._delete_oldest(max_bytes))
 
     def close(self) -> None:
-        with self._using():
-            self._database.close()
+        if not self._closed:
+            with self._using():
+                self._closed = True
+                self._database.close()
 
     def _select(self, keys: list[bytes]) -> Iterator[tuple[bytes, int, bytes]]:
         for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -132,6 +136,8 @@ class Store:
     @contextmanager
     def _using(self) -> Iterator[None]:
         with self._lock:
+            if self._closed:  # a thread has outlived an interrupted scan, and SQLite's error would pass for damage
+                raise CancelledError
             try:
                 yield
             except sqlite3.Error as error:

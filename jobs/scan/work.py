@@ -16,7 +16,7 @@ _UNPACKED_AHEAD = 32  # batches of members that may wait in memory; set by judge
 
 
 class Workers(Protocol):
-    """The machines that do the work. `ray.workers.RayWorkers` is the real one."""
+    """The machines that do the work. `workers.ScanWorkers` is the real one."""
 
     def open(self, entry: Entry, known: str | None) -> Repository | None:
         """Open an entry, here or on another node. Return None if its state is `known`."""

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, redirect_stdout, suppress
 from itertools import filterfalse
 from pathlib import Path
@@ -18,6 +18,7 @@ from scanner.output.terminal import counted, printable, warn
 from scanner.process import CLEAN, FATAL, FINDINGS, NOT_SCANNED
 
 if TYPE_CHECKING:
+    from jobs.scan.local.process import Process
     from jobs.scan.settings import ScanSettings
     from jobs.sources.entry import Entry
     from registry.db.database import Registry
@@ -61,9 +62,13 @@ _REMEDY = "run `scanner embed` on each one's source again, without --key-only"
     show_default=True,
     help="Exit 1 for any open finding, or only for one that `findings --new` lists.",
 )
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Parsing processes. By default one for each core.")
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Ray's parsing processes. By default one for each core."
+)
 @options.device
-@click.option("--ray-address", metavar="HOST:PORT", help="Run on this Ray cluster. By default a private Ray starts.")
+@click.option(
+    "--ray-address", metavar="HOST:PORT", help="Run on this Ray cluster. By default a large scan starts its own."
+)
 @options.cache_dir
 @click.option("--cache-size", type=_POSITIVE, default=50, show_default=True, metavar="GIB", help="The cache's cap.")
 @click.option(
@@ -81,8 +86,6 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
     Exits 0 when all was scanned and no finding is open, 1 with open findings, 2 on a wrong call or a fatal
     error, and 3 with no open finding but something not scanned.
     """
-    from registry.db.database import open_registry
-    from registry.queries import scanned_paths
     from scanner.inputs.selection import select
     from scanner.inputs.targets import gather, github_host
 
@@ -101,18 +104,15 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
         return select(listed, chosen["include"], chosen["exclude"])
 
     if chosen["dry_run"]:
-        known = {}
-        with suppress(ScannerError), open_registry(db) as registry:  # a dry run needs no registry
-            known = scanned_paths(registry)
-        listed = entries(known)
+        listed = entries(_known_paths(db))
         click.echo("\n".join(printable(entry.name) for entry in listed))
         paths = [entry.location for entry in listed if entry.local]
         warn(*(f"{path} does not exist" for path in filterfalse(os.path.exists, paths)))
         return
 
+    from jobs.scan.local.process import network_process
     from jobs.scan.settings import ScanSettings
     from registry.findings.results import Depth
-    from registry.marks.catalogue import load_catalogue
 
     settings = ScanSettings(
         depth=Depth.QUICK if chosen["quick"] else Depth.HISTORY if chosen["history"] else Depth.DEFAULT,
@@ -124,12 +124,10 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
     description = [*(f"--repos {path}" for path in lists), *(f"--org {owner}" for owner in owners)]
     description += [f"--{flag}" for flag in ("members", "quick", "history") if chosen[flag]]
     try:
-        with open_registry(db) as registry:
-            catalogue = load_catalogue(registry)
-            if settings.depth is Depth.QUICK and not catalogue.screens:
-                raise ScannerError(f"--quick could find nothing, since no release is known to the screen: {_REMEDY}")
-            listed = entries(scanned_paths(registry))
-            code = _scan(registry, catalogue, listed, settings, " ".join(description), chosen["fail_on"] == "new")
+        with closing(network_process()) as network:
+            if settings.depth is not Depth.QUICK and not settings.asks_for_ray:
+                network.start()  # it imports torch while this process imports the rest
+            code = _open_and_scan(db, entries, settings, network, " ".join(description), chosen["fail_on"] == "new")
     except KeyboardInterrupt:
         raise ScannerError("interrupted: what was scanned is recorded, and the same command carries on") from None
     except OSError as error:
@@ -137,11 +135,41 @@ def command(lists: Sequence[Path], owners: Sequence[str], db: str | None, **chos
     sys.exit(code)
 
 
+def _known_paths(db: str | None) -> Mapping[str, str]:
+    from registry.db.database import open_registry
+    from registry.queries import scanned_paths
+
+    with suppress(ScannerError), open_registry(db) as registry:  # a dry run needs no registry
+        return scanned_paths(registry)
+    return {}
+
+
+def _open_and_scan(
+    db: str | None,
+    entries: "Callable[[Mapping[str, str]], list[Entry]]",
+    settings: "ScanSettings",
+    network: "Process",
+    description: str,
+    only_new: bool,
+) -> int:
+    from registry.db.database import open_registry
+    from registry.findings.results import Depth
+    from registry.marks.catalogue import load_catalogue
+    from registry.queries import scanned_paths
+
+    with open_registry(db) as registry:
+        catalogue = load_catalogue(registry)
+        if settings.depth is Depth.QUICK and not catalogue.screens:
+            raise ScannerError(f"--quick could find nothing, since no release is known to the screen: {_REMEDY}")
+        return _scan(registry, catalogue, entries(scanned_paths(registry)), settings, network, description, only_new)
+
+
 def _scan(
     registry: "Registry",
     catalogue: "Catalogue",
     entries: "list[Entry]",
     settings: "ScanSettings",
+    network: "Process",
     description: str,
     only_new: bool,
 ) -> int:
@@ -155,7 +183,7 @@ def _scan(
     with (
         redirect_stdout(io.StringIO()),  # Ray prints the log of a worker or node that dies, which the scan reports
         closing(ScanProgress(len(entries))) as progress,
-        open_job(catalogue, settings, progress.screened, progress.parsed) as job,
+        open_job(catalogue, settings, len(entries), network, progress.screened, progress.parsed) as job,
     ):
         run = start_run(registry, description, options.user())
         try:

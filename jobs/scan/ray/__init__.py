@@ -1,1 +1,1 @@
-"""All use of Ray. The way in is `workers`: it starts a `session` and sends `tasks` to nodes through `cluster`."""
+"""All use of Ray. A `session` starts or joins it, and `cluster` sends `tasks` to its nodes."""

@@ -5,7 +5,6 @@ import itertools
 import logging
 import os
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import suppress
@@ -16,7 +15,9 @@ import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from jobs.scan.outcomes import BatchResult, Lost, Outcome
+from jobs.scan.attempts import with_retries
+from jobs.scan.faults import WorkerError
+from jobs.scan.outcomes import BatchResult
 from jobs.scan.ray import tasks
 from jobs.scan.repository import SourceLostError
 from jobs.scan.screening import ScreeningMethod
@@ -28,7 +29,6 @@ from jobs.sources.repository import Repository
 from model.errors import ScannerError
 
 _CLONER_THREADS = 64  # they mostly wait on git; set by judgement
-_FAILURES_IN_A_ROW = 3  # after so many the workers are at fault, not the files; set by judgement
 
 # Retries are ours, since Ray's would hand a file that kills workers to one worker after another.
 _parse = ray.remote(num_cpus=1, max_retries=0)(tasks.parse)
@@ -89,13 +89,15 @@ class Cluster:
         return cast(Repository, clone)
 
     def read(self, source: Repository | InMemory, blobs: Sequence[str], method: AnyMethod) -> BatchResult:
-        sources = self._for_a_worker(source, blobs)
-        with suppress(RayError):
-            return self._attempt(method, sources)
-        contents = source.read(blobs)
-        with suppress(RayError):
-            return self._attempt(method, contents)
-        return self._one_by_one(method, contents)
+        def attempt(sources: Any) -> BatchResult:
+            try:
+                return self._attempt(method, sources)
+            except RayError as error:
+                if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
+                    raise WorkerError.raised(error.cause) from None
+                raise WorkerError.died() from None
+
+        return with_retries(attempt, self._for_a_worker(source, blobs), lambda: source.read(blobs))
 
     def forget(self, node: str, cloner: Any) -> None:
         with self._lock:
@@ -137,25 +139,6 @@ class Cluster:
             if len(others) < len(self._gpus):
                 self._gpus = others
                 logging.getLogger(__name__).warning("%s, so the %s take over", cause, "others" if others else "CPUs")
-
-    def _one_by_one(self, method: AnyMethod, contents: Sequence[bytes | None]) -> BatchResult:
-        """Find the file that workers fail on, and read the others."""
-        outcomes: list[Outcome] = []
-        seconds, failures = 0.0, 0
-        for content in contents:
-            if failures == _FAILURES_IN_A_ROW:
-                outcomes.append(outcomes[-1])
-                continue
-            start = time.monotonic()
-            try:
-                batch = self._attempt(method, [content])
-                failures = 0
-            except RayError as error:
-                batch = BatchResult([Lost(_cause(error))], time.monotonic() - start)
-                failures += 1
-            outcomes += batch.outcomes
-            seconds += batch.seconds
-        return BatchResult(outcomes, seconds)
 
     def _cloner_for(self, entry: Entry) -> tuple[str, Any]:
         """Pick an entry's node by hashing, so that each run picks the host whose cache already holds the clone."""
@@ -210,9 +193,3 @@ class _Clone:
     def close(self) -> None:
         with suppress(SourceLostError):
             self.ask(lambda: self.cloner.close.remote(self.key))
-
-
-def _cause(error: RayError) -> str:
-    if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
-        return f"reading it failed with {type(error.cause).__name__}"
-    return f"its worker died, or passed the limit of {tasks.HUNG_SECONDS} s"

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any, cast
 
 from jobs.cores import usable_cores
+from jobs.scan.faults import SECRETS
 from jobs.sources.git.command import USER_HOME
 from model.errors import ScannerError
 
 _BEFORE_IMPORT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}  # on loopback, and with a token
-_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "SCANNER_DB", "PGPASSWORD")
 _PREFIX = "scanner-ray-"
 _LONGEST_TEMPORARY_ROOT = 20  # Ray's sockets lie deep inside it, and a socket's path has 107 bytes
 _STORE_BYTES_PER_WORKER = 48 << 20  # room for the batches in flight; set by judgement
@@ -56,7 +56,7 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
         changes: dict[str, str | None] = {}
         if not address:
             _write_home_files(private)
-            changes = {"HOME": str(private), USER_HOME: os.path.expanduser("~"), **dict.fromkeys(_SECRETS)}  # noqa: PTH111
+            changes = {"HOME": str(private), USER_HOME: os.path.expanduser("~"), **dict.fromkeys(SECRETS)}  # noqa: PTH111
             options = _local_options(workers, private)
         (private / "empty").mkdir()
         on_terminate = signal.getsignal(signal.SIGTERM)

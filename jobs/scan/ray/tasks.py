@@ -1,36 +1,25 @@
 """What runs on Ray's workers: cloning, screening, parsing and inference. They never see a key or the database."""
 
 import asyncio
-import faulthandler
-import gc
-import os
-import sys
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import ray
 
+from jobs.scan import steps
 from jobs.scan.method import ReadingMethod, reading_digest
 from jobs.scan.outcomes import BatchResult
-from jobs.scan.screening import ScreeningMethod, screening_digest
+from jobs.scan.screening import screening_digest
+from jobs.scan.steps import Parsed, Sources
 from jobs.sources.cache import Cache
 from jobs.sources.entry import Entry
-from jobs.sources.repository import Blobs, Repository
+from jobs.sources.repository import Repository
 from model.errors import ScannerError
 from model.features.graphs import Graphs
-from model.reading.preparing import Prepared
-from model.reading.readings import collector_paused
 
-if TYPE_CHECKING:
-    from model.reading.extractor import Extractor
-
-HUNG_SECONDS = 120  # a batch takes well under a second, but some broken input keeps the parser busy for hours
 _GATHER_SECONDS = 0.02  # how long a GPU waits for more batches to run together; set by judgement
 
 
@@ -44,12 +33,6 @@ class MethodReference:
 
     method: "ray.ObjectRef[Any]"
     digest: str | None  # the `worker_digest` that a cluster's nodes must have
-
-
-@dataclass(frozen=True)
-class Parsed:
-    prepared: Prepared
-    seconds: float
 
 
 _methods: dict["ray.ObjectRef[Any]", Any] = {}
@@ -67,49 +50,18 @@ def _fetch(reference: MethodReference, fetched: Any = None) -> Any:
     return _methods[reference.method]
 
 
-@cache
-def _extractor(method: ReadingMethod, device: str) -> "Extractor":
-    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # each core has a worker of its own
-    with collector_paused():
-        from model.network.devices import seen_device
-
-        # If a GPU does not work, the driver must be told: all the CPUs then take over, and not this one alone.
-        extractor = method.extractor(seen_device() if device == "auto" else device)
-        gc.freeze()  # or every full collection would walk torch's objects
-    return extractor
+def screen(reference: MethodReference, sources: Sources) -> BatchResult:
+    return steps.screen(_fetch(reference), sources)
 
 
-@contextmanager
-def _exit_if_hung() -> Iterator[None]:
-    """End this process if it hangs. No Python timer can interrupt the parser."""
-    faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True, file=sys.__stderr__ or 2)
-    try:
-        yield
-    finally:
-        faulthandler.cancel_dump_traceback_later()
+def parse(reference: MethodReference, sources: Sources) -> Parsed:
+    return steps.parse(_fetch(reference), sources)
 
 
-def screen(reference: MethodReference, sources: Blobs | Sequence[bytes | None]) -> BatchResult:
-    method: ScreeningMethod = _fetch(reference)
-    contents = sources.read() if isinstance(sources, Blobs) else sources
-    start = time.monotonic()
-    with _exit_if_hung():
-        return BatchResult(method.run(contents), time.monotonic() - start)
-
-
-def parse(reference: MethodReference, sources: Blobs | Sequence[bytes | None]) -> Parsed:
-    method: ReadingMethod = _fetch(reference)
-    contents = sources.read() if isinstance(sources, Blobs) else sources
-    start = time.monotonic()
-    with _exit_if_hung():
-        return Parsed(method.prepare(contents), time.monotonic() - start)
-
-
-def read(reference: MethodReference, sources: Blobs | Sequence[bytes | None]) -> BatchResult:
+def read(reference: MethodReference, sources: Sources) -> BatchResult:
     """Parse a batch and run the network on this worker's CPU."""
     parsed = parse(reference, sources)
-    symbols = _extractor(_fetch(reference), "cpu").symbols(parsed.prepared.graphs)
-    return BatchResult(parsed.prepared.finish(symbols), parsed.seconds)
+    return parsed.finish(steps.symbols(_fetch(reference), parsed.prepared.graphs))
 
 
 class Inference:
@@ -126,12 +78,12 @@ class Inference:
         await asyncio.sleep(_GATHER_SECONDS)
         if not symbols.done():
             self._run(method, self._waiting.pop(method))
-        return BatchResult(parsed.prepared.finish(await symbols), parsed.seconds)
+        return parsed.finish(await symbols)
 
     def _run(self, method: ReadingMethod, waiting: list[tuple[Graphs, "asyncio.Future[Any]"]]) -> None:
         batches = [graphs for graphs, _ in waiting]
         try:
-            symbols = _extractor(method, self._device).symbols(Graphs.concatenate(batches))
+            symbols = steps.symbols(method, Graphs.concatenate(batches), self._device)
         except Exception as error:
             from model.network.devices import gpu_fault
 

@@ -1,5 +1,6 @@
 """The store of readings."""
 
+from concurrent.futures import CancelledError
 from contextlib import closing
 
 import pytest
@@ -28,6 +29,15 @@ def known(store, blobs):
 def test_only_lasting_outcomes_are_kept(store):
     store.put(METHOD, {"aa": Unread("deep"), "bb": Skipped("pointer"), "cc": Lost("worker died")})
     assert known(store, ["aa", "bb", "cc"]) == {"aa": Unread("deep"), "bb": Skipped("pointer")}
+
+
+def test_a_thread_that_outlives_the_scan_does_not_empty_the_store(tmp_path):
+    with closing(Store(tmp_path / "readings.sqlite")) as closed:
+        closed.put(METHOD, {"aa": Unread("deep")})
+    with pytest.raises(CancelledError):
+        closed.put(METHOD, {"bb": Unread("deep")})
+    with closing(Store(tmp_path / "readings.sqlite")) as store:
+        assert known(store, ["aa", "bb"]) == {"aa": Unread("deep")}
 
 
 def test_a_blob_has_one_reader_at_a_time_and_is_free_again_if_that_one_gives_up(store):

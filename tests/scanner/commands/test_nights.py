@@ -1,6 +1,7 @@
 """From a mistyped recipient to a resolved finding, through the command line, in both kinds of database."""
 
 import json
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,9 @@ from tests.scanner.commands.test_embed import WORK
 
 
 class InProcessWorkers(Scanner):
-    """Stands in for Ray, which `test_story.py` runs."""
+    """Stands in for the workers, which `test_story.py` runs."""
 
-    started, repositories_at_once = True, 1
+    ray_started, repositories_at_once, needed = True, 1, Future()
 
     def close(self):
         pass
@@ -25,7 +26,7 @@ class InProcessWorkers(Scanner):
 @pytest.fixture
 def server(shell, place, tmp_path, monkeypatch):  # noqa: F811
     workers = InProcessWorkers(tmp_path / "workers")
-    monkeypatch.setattr(job, "RayWorkers", lambda settings: workers)
+    monkeypatch.setattr(job, "ScanWorkers", lambda *_: workers)
     with Server() as server:
         server.token = "ghp_TheTeamsToken"
         settings = {"DB": place, "CACHE_DIR": str(tmp_path / "cache"), "GITHUB_URL": server.url}

@@ -1,4 +1,4 @@
-"""`scanner run` with its own Ray. Each start costs seconds, so each test tells a whole story."""
+"""`scanner run` with its own Ray and without. Each start costs seconds, so each test tells a whole story."""
 
 import base64
 import os
@@ -20,6 +20,8 @@ from tests.scanner.commands.scans import Site, driver, finished
 
 TOKEN = "ghp_FromTheEnvironment"
 LISTED_TOKEN = "ghp_FromTheList"
+RAY = ("--workers", "2")
+with_and_without_ray = pytest.mark.parametrize("engine", [RAY, ()], ids=["ray", "processes"])
 
 
 @pytest.fixture
@@ -62,7 +64,19 @@ def hold_packs(server, name):
     return reached, release
 
 
-def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, server, dead, leak, clean):
+def patch(site, code):
+    """Have every Python process of the scan run this code first."""
+    (site.folder / "patch").mkdir()
+    (site.folder / "patch" / "sitecustomize.py").write_text(code)
+    site.environment["PYTHONPATH"] += f":{site.folder / 'patch'}"
+
+
+def plain_workers(site):
+    return {pid: title for pid, title in site.processes().items() if "jobs.scan.local.process" in title}
+
+
+@with_and_without_ray
+def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, server, dead, leak, clean, engine):
     for name in ("model.py", "click.py", "numpy.py", "ray.py", "sitecustomize.py"):
         (site.folder / "cwd" / name).write_text(f"open({str(site.folder / 'imported')!r}, 'w')")
     # This rule is in the user's own home, which Ray's workers do not have as theirs.
@@ -79,11 +93,13 @@ def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, serv
         with_token = [url.replace("://", f"://x-access-token:{LISTED_TOKEN}@") for url in (private, missing)]
         arguments = [*site.listing(*with_token, public, "acme/gone", rewritten), "--org", "acme", "--exclude", "left-*"]
         reached, release = hold_packs(server, "repo-")
-        with site.started(*arguments) as process:
+        with site.started(*arguments, *engine) as process:
             assert reached.wait(240)
-            ray_folder = (site.cache / "running-ray").readlink()
+            assert (site.cache / "running-ray").exists() == bool(engine) != bool(plain_workers(site))
+            ray_folder = (site.cache / "running-ray").resolve()
             exposed = "".join(site.processes().values()).encode() + contents_of(ray_folder)
-            assert not [pid for pid in processes_with(TOKEN) if pid not in (process.pid, driver(process))]
+            told = set(processes_with(TOKEN)) - {process.pid, driver(process)}
+            assert not (told if engine else told & set(plain_workers(site)))  # the driver's own git has its environment
             release.set()
             done = finished(process)
         sent = {request.headers.get("Authorization") for request in other.requests}
@@ -122,7 +138,7 @@ def contents_of(folder):
 def test_a_scan_listens_on_loopback_and_connects_to_nothing_else(site, server, leak):
     trace = site.folder / "trace"
     strace = ("strace", "-f", "--seccomp-bpf", "-qq", "-o", trace, "-e", "trace=bind,connect,sendto,sendmmsg", "-s0")
-    assert site.run(*site.listing(server.add("acme/app", leak.bare)), wrapper=strace).returncode == 1
+    assert site.run(*site.listing(server.add("acme/app", leak.bare)), *RAY, wrapper=strace).returncode == 1
     calls = re.findall(r'(\w+)\(\d+, [^\n]*?sin6?_port=htons\((\d+)\)[^\n]*?"([\da-f.:]+)"', trace.read_text())
     assert ("connect", str(server.server_port), "127.0.0.1") in calls
     assert any(call == "bind" for call, _, _ in calls)
@@ -146,15 +162,16 @@ def test_one_worker_on_one_core_and_each_exit_code(site, server, dead, leak, cle
     assert re.fullmatch(r"failed: \./no\\x1b\[2Jwhere: .* does not exist\n", missing.stderr)
 
 
-def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, server, leak, clean):
+@with_and_without_ray
+def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, server, leak, clean, engine):
     quick, slow = server.add("acme/quick", clean.bare), server.add("acme/slow", leak.bare)
-    arguments = site.listing(quick, slow)
+    arguments = (*site.listing(quick, slow), *engine)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         reached, release = hold_packs(server, "slow")
         with site.started(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
             assert reached.wait(240)
             eventually(lambda: quick in site.statuses())
-            left_by_ray = (site.cache / "running-ray").readlink()
+            left_by_ray = (site.cache / "running-ray").resolve()
             if stop == signal.SIGINT:
                 second = site.run(*arguments)
                 assert (second.returncode, second.stderr.count("\n")) == (2, 1)
@@ -188,12 +205,16 @@ def test_after_a_signal_a_kill_or_a_full_disk_the_same_command_carries_on(site, 
     assert not list(site.cache.rglob("*.busy"))
 
 
-def test_killed_workers_lose_nothing(site, server, leak):
+@with_and_without_ray
+def test_killed_workers_lose_nothing(site, server, leak, engine):
     leak.commit({f"F{seed}.java": filler(seed, 1_100_000) for seed in range(4)})
     url = server.add("acme/app", leak.bare)
-    with site.started(*site.listing(url)) as process:
-        for title in ("ray::read", "ray::Cloner"):
-            os.kill(eventually(lambda title=title: descendant(process.pid, title), 240), signal.SIGKILL)
+    with site.started(*site.listing(url), *engine) as process:
+        for title in ("ray::read", "ray::Cloner") if engine else (r"process \d+ jobs", r"process \d+ model"):
+            victims = eventually(
+                lambda title=title: [p for p, t in site.processes().items() if re.search(title, t)], 240
+            )
+            os.kill(victims[0], signal.SIGKILL)
         done = finished(process)
     assert (done.returncode, site.statuses(), site.recipients()) == (1, {url: "scanned"}, {url: "bob"})
     assert "6 Java files with 44,061 functions" in done.stdout
@@ -202,7 +223,7 @@ def test_killed_workers_lose_nothing(site, server, leak):
 @pytest.mark.parametrize("victim", ["raylet", "gcs_server"])
 def test_the_death_of_ray_itself_is_fatal_and_no_finding(site, server, clean, victim):
     reached, release = hold_packs(server, "slow")
-    with site.started(*site.listing(server.add("acme/slow", clean.bare))) as process:
+    with site.started(*site.listing(server.add("acme/slow", clean.bare)), *RAY) as process:
         assert reached.wait(240)
         [pid] = [pid for pid, title in site.processes().items() if re.match(rf"\S*/{victim}\b", title)]
         os.kill(pid, signal.SIGKILL)
@@ -217,7 +238,7 @@ def test_the_death_of_ray_itself_is_fatal_and_no_finding(site, server, clean, vi
 
 _HANGING_PARSER = """
 import sys, time
-if any("default_worker" in argument for argument in sys.orig_argv):
+if any("default_worker" in argument or argument == "jobs.scan.local.process" for argument in sys.orig_argv):
     import faulthandler, model.reading.passages
     analyse, arm = model.reading.passages.analyse, faulthandler.dump_traceback_later
     watchdog = {}
@@ -233,12 +254,11 @@ if any("default_worker" in argument for argument in sys.orig_argv):
 """
 
 
-def test_a_file_that_hangs_its_worker_is_named_and_the_rest_of_its_batch_is_read(site, leak):
-    (site.folder / "patch").mkdir()
-    (site.folder / "patch" / "sitecustomize.py").write_text(_HANGING_PARSER)
-    site.environment["PYTHONPATH"] += f":{site.folder / 'patch'}"
+@with_and_without_ray
+def test_a_file_that_hangs_its_worker_is_named_and_the_rest_of_its_batch_is_read(site, leak, engine):
+    patch(site, _HANGING_PARSER)
     leak.commit({"A.java": java("Hangs")})
-    done = site.run(*site.listing(leak.bare))
+    done = site.run(*site.listing(leak.bare), *engine)
     assert (site.statuses(), site.recipients()) == ({str(leak.bare): "partial"}, {str(leak.bare): "bob"})
     assert done.stderr == f"partial: {leak.bare}: A.java: its worker died, or passed the limit of 120 s\n"
 
@@ -246,7 +266,7 @@ def test_a_file_that_hangs_its_worker_is_named_and_the_rest_of_its_batch_is_read
 _UNUSABLE_GPU = """
 import sys
 if any("default_worker" in argument for argument in sys.orig_argv):
-    import jobs.scan.ray.tasks as remote
+    import jobs.scan.steps as remote
     load = remote._extractor
 
     def with_a_gpu_in_sight(method, device):
@@ -263,15 +283,42 @@ else:
 
 
 def test_the_cpus_take_over_from_a_gpu_that_cannot_be_used(site, leak):
-    (site.folder / "patch").mkdir()
-    (site.folder / "patch" / "sitecustomize.py").write_text(_UNUSABLE_GPU)
-    site.environment["PYTHONPATH"] += f":{site.folder / 'patch'}"
+    patch(site, _UNUSABLE_GPU)
     insisting = site.run(*site.listing(leak.bare), "--device", "cuda")
     assert insisting.returncode == 2
     assert re.fullmatch(r"Error: the GPU cannot be used \(.*\): use --device cpu\n", insisting.stderr)
-    done = site.run(*site.listing(leak.bare))
+    done = site.run(*site.listing(leak.bare), *RAY)
     assert (site.statuses(), site.recipients()) == ({str(leak.bare): "scanned"}, {str(leak.bare): "bob"})
     assert re.fullmatch(r"Warning: the GPU cannot be used \(.*\), so the CPUs take over.\n", done.stderr)
+
+
+_OUTGROWN_AT_ONCE = """
+import sys
+if "run" in sys.orig_argv:
+    import jobs.scan.workers
+    jobs.scan.workers.SMALL_SCAN_PARSING_SECONDS = -1
+"""
+
+
+def test_ray_takes_over_a_scan_that_turns_out_to_be_large(site, server, leak, clean):
+    patch(site, _OUTGROWN_AT_ONCE)
+    first, later = server.add("acme/first", clean.bare), server.add("acme/later", leak.bare)
+    _, release = hold_packs(server, "later")
+    with site.started(*site.listing(first, later)) as process:
+        eventually(lambda: first in site.statuses() and not plain_workers(site), 240)
+        assert descendant(process.pid, "raylet")
+        release.set()
+        done = finished(process)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert (site.statuses(), site.recipients()) == ({first: "scanned", later: "scanned"}, {later: "bob"})
+    eventually(lambda: not site.processes())
+
+
+def test_a_scan_whose_network_cannot_run_calls_nothing_clean(site, leak):
+    patch(site, "import sys; sys.modules['torch'] = None")
+    done = site.run(*site.listing(leak.bare))
+    assert done.returncode == 3
+    assert "reading it failed with ModuleNotFoundError" in done.stderr
 
 
 def test_open_files_and_memory_stay_flat_over_many_repositories(site, tmp_path):

@@ -24,7 +24,7 @@ RUN = ("run", "--repos", "list.txt", "--cache-dir", "cache")
 
 @pytest.fixture(autouse=True)
 def no_ray(monkeypatch):
-    monkeypatch.setattr("jobs.scan.ray.workers.RayWorkers.start", lambda _: pytest.fail("Ray was wanted"))
+    monkeypatch.setattr("jobs.scan.workers.ScanWorkers.start_ray", lambda _: pytest.fail("Ray was wanted"))
     with refusing() as dead:
         monkeypatch.setenv("SCANNER_GITHUB_URL", f"http://{dead}")
         yield

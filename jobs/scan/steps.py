@@ -1,0 +1,75 @@
+"""What a worker does with a batch, whether it is one of Ray's or a plain process."""
+
+import faulthandler
+import gc
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from jobs.scan.faults import HUNG_SECONDS
+from jobs.scan.method import ReadingMethod
+from jobs.scan.outcomes import BatchResult
+from jobs.scan.screening import ScreeningMethod
+from jobs.sources.repository import Blobs
+from model.features.graphs import Graphs
+from model.reading.preparing import Prepared
+from model.reading.readings import Symbols, collector_paused
+
+if TYPE_CHECKING:
+    from model.reading.extractor import Extractor
+
+Sources = Blobs | Sequence[bytes | None]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    prepared: Prepared
+    seconds: float
+
+    def finish(self, symbols: Symbols) -> BatchResult:
+        return BatchResult(self.prepared.finish(symbols), self.seconds)
+
+
+def screen(method: ScreeningMethod, sources: Sources) -> BatchResult:
+    contents = sources.read() if isinstance(sources, Blobs) else sources
+    start = time.monotonic()
+    with _exit_if_hung():
+        return BatchResult(method.run(contents), time.monotonic() - start)
+
+
+def parse(method: ReadingMethod, sources: Sources) -> Parsed:
+    contents = sources.read() if isinstance(sources, Blobs) else sources
+    start = time.monotonic()
+    with _exit_if_hung():
+        return Parsed(method.prepare(contents), time.monotonic() - start)
+
+
+def symbols(method: ReadingMethod, graphs: Graphs, device: str = "cpu") -> Symbols:
+    return _extractor(method, device).symbols(graphs)
+
+
+@cache
+def _extractor(method: ReadingMethod, device: str) -> "Extractor":
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # each core has a worker of its own
+    with collector_paused():
+        from model.network.devices import seen_device
+
+        # If a GPU does not work, the driver must be told: all the CPUs then take over, and not this one alone.
+        extractor = method.extractor(seen_device() if device == "auto" else device)
+        gc.freeze()  # or every full collection would walk torch's objects
+    return extractor
+
+
+@contextmanager
+def _exit_if_hung() -> Iterator[None]:
+    """End this process if it hangs. No Python timer can interrupt the parser."""
+    faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True, file=sys.__stderr__ or 2)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
