@@ -107,3 +107,15 @@ def test_a_fragment_of_a_method_is_a_copy_and_other_use_of_its_names_is_not(embe
     [match] = found(b"See:\n" + fragment)
     assert (match.verdict, [(each.start_line, each.end_line) for each in match.locations]) == (Verdict.COPY, [(2, 5)])
     assert found(b"postings.lastIndexOf(overdraft);\nprintBalance(Math.floorDiv(1, 2), 'x');\n") == []
+
+
+def test_arithmetic_is_a_copy_by_its_locals_and_a_namesake_with_other_locals_is_not(embedder):
+    def distance(names):
+        steps = "".join(f"int {name} = left * {number} + right; left += {name};" for number, name in enumerate(names))
+        return f"class Ledger {{ static int distance(int left, int right) {{ {steps} return left; }} }}".encode()
+
+    ours, theirs = ([f"{stem}{number}" for number in range(12)] for stem in ("cost", "step"))
+    data = register([even_sites(embedder.plan([distance(ours)])[0]).source_file("Ledger.java")], WEIGHTED)
+    same, other = compiled((distance(ours), True), (distance(ours[:3] + theirs[3:]), True))
+    assert [match.verdict for match in matches(data, scanned(embedder, same))] == [Verdict.COPY]
+    assert matches(data, scanned(embedder, other)) == []
