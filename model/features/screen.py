@@ -27,8 +27,8 @@ SHORTEST_LITERAL = 12  # bytes
 NEEDED = 8  # hashes of one registered file that a text must hold,
 BYTES_PER_MORE = 5000  # and one more for this much of its length, since a long text meets more of them by chance,
 MOST_NEEDED = 32  # up to this
-SHORT_NEEDED = 4  # a short text, such as one pasted method, needs only this many,
-SHORT_BYTES_PER_MORE = 1000  # and one more for this much of its length; tuned on the validation repositories
+SHORT_NEEDED = 3  # a text with few hashes, such as one pasted method, needs only this many,
+SHORT_HASHES_PER_MORE = 20  # and one more for this many that it has; tuned on the validation repositories
 FEWEST_NEEDED = 3  # half of a small registered file's hashes are enough, if they are this many
 FEWEST_RARE_WORDS = 2  # in a registered run
 MOST_SHARING = 3  # a hash that more files of a release have is an idiom, and is not registered
@@ -221,11 +221,13 @@ class Screen:
         if not len(self._hashes):
             return np.zeros(len(texts), np.bool_)
         known = [np.empty(0, np.int64)]
+        counts = np.zeros(len(texts), np.int64)
         for numbers, pieces in _chunks(texts):
             owners, hashes = text_hashes(pieces)
+            np.add.at(counts, numbers, np.bincount(owners, minlength=len(pieces)))
             known.append(self._maybe_known(np.array(numbers, np.int64)[owners], hashes))
         lengths = np.array(list(map(len, texts)), np.int64)
-        needed = np.minimum(SHORT_NEEDED + lengths // SHORT_BYTES_PER_MORE, NEEDED + lengths // BYTES_PER_MORE)
+        needed = np.minimum(SHORT_NEEDED + counts // SHORT_HASHES_PER_MORE, NEEDED + lengths // BYTES_PER_MORE)
         return self._enough(np.concatenate(known), np.minimum(needed, MOST_NEEDED))
 
     def passes_hashes(self, blobs: Sequence[Hashes]) -> Flags:

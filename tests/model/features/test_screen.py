@@ -63,9 +63,10 @@ def test_literals_pass_a_file_whose_classes_and_methods_are_all_renamed():
 
 def test_a_few_lines_pass_alone_and_not_in_a_long_text():
     lines = [b"int sum%d = post%d(entry);\n" % (n, n) for n in range(40)]
-    four_runs, three_runs = b"".join(lines[10:17]), b"".join(lines[10:16])
-    texts = [four_runs, three_runs, four_runs + b"and so on " * 400]
-    assert screen_of(b"class A { void f() {\n%s} }" % b"".join(lines)).passes(texts).tolist() == [True, False, False]
+    three_runs, two_runs = b"".join(lines[10:16]), b"".join(lines[10:15])
+    texts = [three_runs, two_runs, three_runs + b"x = y + z; " * 400, three_runs + b"other(x); " * 40]
+    passed = screen_of(b"class A { void f() {\n%s} }" % b"".join(lines)).passes(texts)
+    assert passed.tolist() == [True, False, True, False]
 
 
 def test_a_file_with_a_comment_on_every_line_passes():
