@@ -73,24 +73,13 @@ class ClassAligner:
         kept = kept[one_to_one(pair_keys(tie, left)[kept], pair_keys(tie, right)[kept], scores)]
         worth = np.bincount(pair, held * _WORTH[traits[rows] & KIND_MASK], len(left))
         tie, left, right, similarity = tie[kept], left[kept], right[kept], similarity[kept]
-        worth = worth[kept] + self._worth_of_locals(batch, left, right)
+        worth = worth[kept] + worth_of_locals(batch, left, self._registered, right)
         credit = np.maximum(worth * similarity**2 - _WORTH_BY_HABIT, 0)
         credit *= self._registered.functions["substance"][right] > 0
         # Overloads that have the same traits count once.
         counted = firsts(batch.functions["digest"][left] + tie.astype(np.uint64))
         in_all = np.bincount(tie[counted], credit[counted], tie.max(initial=0) + 1)
         return FunctionPairs(left, right, in_all[tie].astype(float), credit, similarity)
-
-    def _worth_of_locals(self, batch: JoinedReadings, methods: Indices, functions: Indices) -> Floats:
-        """What each pair's locals add towards `copy`: how many are paired, times their share of the method's.
-
-        Arithmetic has few traits, and is known by these. Parameters do not count, since an interface dictates them.
-        """
-        is_local = ~batch.variables["parameter"]
-        pair, variables, _ = self._paired_variables(batch, methods, functions)
-        paired = np.bincount(pair, is_local[variables], len(methods))
-        own = np.bincount(batch.variable_functions, is_local, len(batch.functions))[methods]
-        return np.asarray(paired**2 / np.maximum(own, 1))
 
     def _ties(self, classes: Indices, traits: Indices) -> tuple[Indices, Indices]:
         """Pairs of a class and a registered file, from the class of each signed trait."""
@@ -117,21 +106,34 @@ class ClassAligner:
 
     def variables(self, batch: JoinedReadings, pairs: FunctionPairs) -> tuple[Indices, Indices, Indices]:
         """The pair of functions, the local and the registered variable of each pair of variables."""
-        return self._paired_variables(batch, pairs.scanned, pairs.registered)
+        return _paired_variables(batch, pairs.scanned, self._registered, pairs.registered)
 
-    def _paired_variables(
-        self, batch: JoinedReadings, methods: Indices, functions: Indices
-    ) -> tuple[Indices, Indices, Indices]:
-        registered = self._registered.variables
-        pair, left, right = pairings(
-            runs(batch.variable_functions, methods), runs(registered["function"], functions), _VARIABLE_WIDTH
-        )
-        fits = (registered["names"][right] == batch.variables["name"][left, None]).any(1)
-        fits &= registered["parameter"][right] == batch.variables["parameter"][left]
-        pair, left, right = pair[fits], left[fits], right[fits]
-        ones, others = pair_keys(pair, left), pair_keys(pair, right)
-        kept = one_to_one(ones, others, _in_order(ones, others))
-        return pair[kept], left[kept], right[kept]
+
+def worth_of_locals(batch: JoinedReadings, methods: Indices, registered: Registered, functions: Indices) -> Floats:
+    """What each pair's locals add towards `copy`: how many are paired, times their share of the method's.
+
+    Arithmetic has few traits, and is known by these. Parameters do not count, since an interface dictates them.
+    """
+    is_local = ~batch.variables["parameter"]
+    pair, variables, _ = _paired_variables(batch, methods, registered, functions)
+    paired = np.bincount(pair, is_local[variables], len(methods))
+    own = np.bincount(batch.variable_functions, is_local, len(batch.functions))[methods]
+    return np.asarray(paired**2 / np.maximum(own, 1))
+
+
+def _paired_variables(
+    batch: JoinedReadings, methods: Indices, registered: Registered, functions: Indices
+) -> tuple[Indices, Indices, Indices]:
+    theirs = registered.variables
+    pair, left, right = pairings(
+        runs(batch.variable_functions, methods), runs(theirs["function"], functions), _VARIABLE_WIDTH
+    )
+    fits = (theirs["names"][right] == batch.variables["name"][left, None]).any(1)
+    fits &= theirs["parameter"][right] == batch.variables["parameter"][left]
+    pair, left, right = pair[fits], left[fits], right[fits]
+    ones, others = pair_keys(pair, left), pair_keys(pair, right)
+    kept = one_to_one(ones, others, _in_order(ones, others))
+    return pair[kept], left[kept], right[kept]
 
 
 def trait_columns(traits: NDArray[np.void]) -> tuple[Indices, Indices]:

@@ -119,3 +119,14 @@ def test_arithmetic_is_a_copy_by_its_locals_and_a_namesake_with_other_locals_is_
     same, other = compiled((distance(ours), True), (distance(ours[:3] + theirs[3:]), True))
     assert [match.verdict for match in matches(data, scanned(embedder, same))] == [Verdict.COPY]
     assert matches(data, scanned(embedder, other)) == []
+
+
+def test_a_fragment_with_few_uncommon_names_is_a_copy_by_its_locals(embedder):
+    def steps(stem, first=0):
+        return "".join(f"int {stem}{n} = shift(width) {'+-*/%'[n % 5]} {n};\n" for n in range(first, 24)).encode()
+
+    text = b"class A { void run() {\n%s} }" % steps("cost")
+    data = register([even_sites(embedder.plan([text])[0]).source_file("A.java")], WEIGHTED)
+    ours, other = embedder.extractor.read([(steps(stem, 17), Form.TEXT) for stem in ("cost", "step")])
+    assert [match.verdict for match in matches(data, [ScannedFile("note", ours)])] == [Verdict.COPY]
+    assert matches(data, [ScannedFile("note", other)]) == []
