@@ -10,16 +10,19 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from random import Random
+from unittest import mock
 
 from jobs.patch.translate import translate_patch
 from model.errors import ScannerError
 from model.reading.analysis import analyse
+from registry.marks.receipts import KEY_BYTES
+from scanner.cli import main as scanner
 from tests import javac
 from tests.same_classes import OPTIONS, read_tree
 
@@ -128,6 +131,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--commits", type=int, default=100, help="how many commits that touch Java")
+    parser.add_argument("--seed", type=int, default=0, help="of the copy's key")
     parser.add_argument("--jars", type=Path, help="a folder of the jars that the code needs")
     parser.add_argument("--skip", default="module-info", type=re.compile, help="paths that are not compiled")
     parser.add_argument("--omit", nargs="*", default=[], help="paths whose content a partial clone lacks")
@@ -154,8 +158,9 @@ def main():
             "--recount",
         )
         embed = ["embed", original, "--out", copy, "--owner", "o", "--work", "w", "--recipient", "r"]
-        scanner = [sys.executable, "-c", "from scanner.cli import main; main()"]
-        subprocess.run([*scanner, *embed, "--db", folder / "registry.db", *given.embed.split()], check=True)
+        embed += ["--db", folder / "registry.db", *given.embed.split()]
+        with mock.patch("registry.marks.deliveries.new_key", return_value=Random(given.seed).randbytes(KEY_BYTES)):
+            scanner(list(map(str, embed)), standalone_mode=False)
         base = read_tree(original)
         steps = list(replay(given.repository, commits, original, copy, pathspec))
         counts = Counter(commits=len(steps))
