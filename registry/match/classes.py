@@ -71,9 +71,9 @@ class ClassAligner:
         kept = np.flatnonzero((shared > 0) & (shared >= _PLAUSIBLE * theirs))
         scores = (similarity + _NAMES_WEIGHT * named)[kept]
         kept = kept[one_to_one(pair_keys(tie, left)[kept], pair_keys(tie, right)[kept], scores)]
-        worth = np.bincount(pair, held * _WORTH[traits[rows] & KIND_MASK], len(left))
+        by_traits = np.bincount(pair, held * _WORTH[traits[rows] & KIND_MASK], len(left))[kept]
         tie, left, right, similarity = tie[kept], left[kept], right[kept], similarity[kept]
-        worth = worth[kept] + worth_of_locals(batch, left, self._registered, right)
+        worth = by_traits + worth_of_locals(batch, left, self._registered, right)
         credit = np.maximum(worth * similarity**2 - _WORTH_BY_HABIT, 0)
         credit *= self._registered.functions["substance"][right] > 0
         # Overloads that have the same traits count once.
