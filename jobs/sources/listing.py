@@ -21,6 +21,7 @@ SCREEN_BATCH_BYTES = 32 << 20
 SCREEN_BATCH_FILES = 5000
 BATCH_BYTES = 1 << 20
 
+_SHA256_LENGTH = 64  # of an id in hexadecimal
 _ZIP_FILES = (".zip", ".jar", ".war", ".ear", ".aar", ".srcjar")
 _TAR_FILES = (".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
 _HOLDERS = (*_ZIP_FILES, *_TAR_FILES, ".7z", ".rar", ".java.gz", ".class", ".patch", ".diff")
@@ -58,11 +59,11 @@ def batches(
     batch: list[T] = []
     total = 0
     for file in files:
-        if batch and (total + size(file) > (max_bytes or BATCH_BYTES) or len(batch) == max_files):
+        total += (added := size(file))
+        if batch and (total > (max_bytes or BATCH_BYTES) or len(batch) == max_files):
             yield batch
-            batch, total = [], 0
+            batch, total = [], added
         batch.append(file)
-        total += size(file)
     if batch:
         yield batch
 
@@ -82,7 +83,7 @@ def may_hold_java(name: str) -> bool:
 
 
 def hash_name(any_id: str) -> str:
-    return "sha256" if len(any_id) == 64 else "sha1"
+    return "sha256" if len(any_id) == _SHA256_LENGTH else "sha1"
 
 
 def blob_id(content: bytes, like: str = "", kind: bytes = b"blob") -> str:
@@ -93,4 +94,5 @@ def blob_id(content: bytes, like: str = "", kind: bytes = b"blob") -> str:
 
 
 def blob_hasher(size: int, like: str = "", kind: bytes = b"blob") -> Any:
-    return hashlib.new(hash_name(like), b"%s %d\0" % (kind, size), usedforsecurity=False)
+    new = hashlib.sha256 if len(like) == _SHA256_LENGTH else hashlib.sha1
+    return new(b"%s %d\0" % (kind, size), usedforsecurity=False)

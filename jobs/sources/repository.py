@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -51,7 +51,7 @@ class Repository(AbstractContextManager["Repository"]):
     time_limit: float
     held: ExitStack = field(default_factory=ExitStack)
     _on_disk: dict[str, str] = field(default_factory=dict)  # blob: the file that holds it
-    _holders: dict[str, list[Committed]] = field(default_factory=dict)  # of each listed blob
+    _listed: list[tuple[Committed, Container[str]]] = field(default_factory=list)  # with the blobs that each holds
 
     @staticmethod
     def local(path: Path, history: bool, time_limit: float, scratch: Path) -> "Repository":
@@ -108,9 +108,11 @@ class Repository(AbstractContextManager["Repository"]):
         """Say where listed blobs are stored. The answer holds while the repository is open."""
         on_disk = {blob: self._on_disk[blob] for blob in blobs if blob in self._on_disk}
         committed: dict[Objects, list[str]] = {}
-        for blob in blobs:
-            for holder in self._holders.get(blob, [])[:1]:
-                committed.setdefault(holder.objects, []).append(blob)
+        left = blobs
+        for holder, held in self._listed:
+            if here := [blob for blob in left if blob in held]:
+                committed.setdefault(holder.objects, []).extend(here)
+                left = [blob for blob in left if blob not in held]
         return Blobs(blobs, on_disk, committed, self.time_limit)
 
     def read(self, blobs: Sequence[str]) -> list[bytes | None]:
@@ -130,8 +132,8 @@ class Repository(AbstractContextManager["Repository"]):
         """The oldest commit that held each blob, where that can be told. A finding does not depend on it."""
         wanted = set(blobs)
         answers: dict[str, set[Commit | None]] = {blob: set() for blob in wanted}
-        for each in self.committed:
-            held = {blob for blob in wanted if each in self._holders.get(blob, [])}
+        for each, listed in self._listed:
+            held = {blob for blob in wanted if blob in listed}
             try:
                 first = each.first_commits(held, self._deadline()) if held else {}
             except DamagedCloneError:
@@ -144,8 +146,7 @@ class Repository(AbstractContextManager["Repository"]):
 
     def _committed_files(self, committed: Committed, tips: Sequence[str], history: bool) -> Listing:
         listing = committed.listing(tips, history, self._deadline())
-        for blob in listing.sizes:
-            self._holders.setdefault(blob, []).append(committed)
+        self._listed.append((committed, listing.sizes))
         return listing
 
     def _files_on_disk(self) -> Listing:

@@ -1,14 +1,17 @@
 """The one place that runs git. No command prompts, outlives its deadline or survives its caller."""
 
+import fcntl
+import io
 import os
 import re
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, BinaryIO
 
 from model.errors import ScannerError
 
@@ -34,6 +37,11 @@ _ALWAYS = {
 # holds open, and ends the whole process group when it closes.
 _WATCHDOG = ("sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-', "sh")
 
+# git writes each object by itself, and waking for each costs more than reading it. Tuned on a training repository.
+_PIPE_BYTES = 1 << 20
+_SHORT_READ_BYTES = 1 << 15
+_PAUSE_SECONDS = 0.0005
+
 
 class RepositoryError(ScannerError):
     """One repository cannot be read. The others still can."""
@@ -43,7 +51,14 @@ class TimeLimitError(RepositoryError):
     pass
 
 
-def git(
+def git(arguments: Sequence[str], deadline: float, **options: Any) -> bytes:
+    """Return all that git prints. The options are those of `git_output`."""
+    with git_output(arguments, deadline, **options) as output:
+        return output.read()
+
+
+@contextmanager
+def git_output(
     arguments: Sequence[str],
     deadline: float,
     *,
@@ -51,11 +66,17 @@ def git(
     environment: Mapping[str, str] | None = None,
     config: Sequence[tuple[str, str]] = (),
     watched: bool = False,
-) -> bytes:
-    """Run git until `deadline` on the monotonic clock. `config` travels in the environment, so it may be secret."""
+) -> Iterator[BinaryIO]:
+    """Run git until `deadline` on the monotonic clock, and give its output, which must be read to its end.
+
+    If git fails, the output ends early and leaving the block raises. `config` travels in the environment, so it may
+    be secret.
+    """
     runner = _runner()
-    reader, writer = os.pipe()
-    try:
+    with ExitStack() as stack:
+        reader, writer = os.pipe()
+        stack.callback(os.close, reader)
+        stack.callback(os.close, writer)
         handle = runner.execute(
             [*(_WATCHDOG if watched else ()), "git", *arguments],
             istream=reader if watched else subprocess.PIPE,
@@ -63,23 +84,52 @@ def git(
             env={**_ALWAYS, **_user_home(), **_as_environment(config), **(environment or {})},
             start_new_session=True,  # with no terminal, ssh cannot prompt either
         )
-        process: subprocess.Popen[bytes] = handle.proc
-        try:
-            output, errors = process.communicate(stdin or None, max(deadline - time.monotonic(), 0))
-        except subprocess.TimeoutExpired:
-            raise TimeLimitError("git passed the time limit") from None
-        finally:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
-    finally:
-        os.close(reader)
-        os.close(writer)
+        process = handle.proc
+        pipe, process.stdout = stack.enter_context(process.stdout), None  # so that `communicate` leaves it to us
+        thread = stack.enter_context(ThreadPoolExecutor(1, "git"))
+        stack.callback(_kill, process)
+        attended = thread.submit(_attend, process, stdin, deadline)
+        yield io.BufferedReader(_UnhurriedPipe(pipe.fileno()), _PIPE_BYTES)
+        errors = attended.result()
     # git skips a damaged ref with only a warning, which would leave its branch unscanned.
     if process.returncode or b"ignoring broken ref" in errors:
         raise RepositoryError(_cause(errors) or f"git ended with status {process.returncode}")
-    return output
+
+
+def _attend(process: "subprocess.Popen[bytes]", stdin: bytes, deadline: float) -> bytes:
+    """Give git its input, end it at the deadline, and return its error messages."""
+    try:
+        return process.communicate(stdin or None, max(deadline - time.monotonic(), 0))[1]
+    except subprocess.TimeoutExpired:
+        raise TimeLimitError("git passed the time limit") from None
+    finally:
+        _kill(process)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+class _UnhurriedPipe(io.RawIOBase):
+    """Reads a pipe, and pauses after a short read so that more can gather in it."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self._last_size = descriptor, _PIPE_BYTES
+        with suppress(OSError, AttributeError):  # the system may not allow it
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._last_size < _SHORT_READ_BYTES:
+            time.sleep(_PAUSE_SECONDS)
+        size = os.readv(self._descriptor, [buffer])
+        self._last_size = size if size < len(buffer) else _PIPE_BYTES
+        return size
 
 
 def _runner() -> Any:

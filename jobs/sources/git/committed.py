@@ -16,9 +16,6 @@ from registry.findings.results import WHOLE, Gap, Omission
 SHALLOW = "a shallow clone lacks its older commits: run `git fetch --unshallow` there"
 
 _DAMAGED = "a commit or a tag is damaged: `git fsck` names it"
-# How many commits' trees are in memory together, set by judgement.
-_COMMITS_AT_ONCE = 1000
-_BRANCHES_AT_ONCE = 32  # an old branch may differ in every file
 _PARENT = re.compile(rb"^parent (\w+)$", re.MULTILINE)
 _AUTHOR = re.compile(rb"^author (.*>)(?: +(\d{1,11}) )?", re.MULTILINE)  # more digits would pass the year 5000
 _MAX_AUTHOR_BYTES = 500
@@ -61,25 +58,25 @@ class Committed:
         """The files of the commits `tips`, and with `history` of all that the refs reach."""
         listing = Listing()
         found: dict[tuple[str, str], File] = {}
-        walks = [(True, tips, _BRANCHES_AT_ONCE)]
+        walks = [(True, tips)]
         if history:
             commits = self.objects.ancestry(self.refs.starts, deadline)
             # A tag may name a tree, which has no ancestry.
-            walks.append((False, list(dict.fromkeys([*commits, *self.refs.starts])), _COMMITS_AT_ONCE))
+            walks.append((False, list(dict.fromkeys([*commits, *self.refs.starts]))))
             if self._cut_commits(commits, deadline):
                 listing.omissions.append(Omission(self.prefix or WHOLE, SHALLOW, history_only=True))
         left_out: dict[tuple[str, str, Gap], bool] = {}  # whether only history holds it
-        for at_tip, starts, at_once in walks:
+        for at_tip, starts in walks:
             walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
-            for commit, item in self._versions(walk, starts, at_once, deadline):
+            for commit, item in self._versions(walk, starts, deadline):
                 path = self.prefix + item.path
-                if item.kind not in (stat.S_IFREG, stat.S_IFLNK):
-                    left_out.setdefault((path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
-                elif item.kind == stat.S_IFLNK and is_java(path):
-                    left_out.setdefault((path, SYMLINK, Gap.NO_JAVA), not at_tip)
-                elif item.kind == stat.S_IFREG:
+                if item.kind == stat.S_IFREG:
                     found.setdefault((path, item.id), File(path, item.id, commit, at_tip))
-            for folder, reason in walk.unread.items():
+                elif item.kind != stat.S_IFLNK:
+                    left_out.setdefault((path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
+                elif is_java(path):
+                    left_out.setdefault((path, SYMLINK, Gap.NO_JAVA), not at_tip)
+            for folder, (_, reason) in walk.unread.items():
                 left_out.setdefault((self.prefix + folder or WHOLE, reason, Gap.UNREAD), not at_tip)
         listing.omissions.extend(Omission(*what, history_only) for what, history_only in left_out.items())
         listing.sizes.update(self.objects.sizes(dict.fromkeys(blob for _, blob in found), deadline))
@@ -94,40 +91,35 @@ class Committed:
         commits = self.objects.ancestry(self.refs.starts, deadline)
         walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
         first: dict[str, str] = {}
-        for commit, item in self._versions(walk, commits, _COMMITS_AT_ONCE, deadline):
-            if walk.unread or len(first) == len(blobs):
-                break
-            if item.id in blobs:
+        versions = self._versions(walk, commits, deadline)
+        first_unread = min((position for position, _ in walk.unread.values()), default=len(commits))
+        for commit, item in versions:
+            if item.id in blobs and item.commit < first_unread:
                 first.setdefault(item.id, commit)
         cut = self._cut_commits(commits, deadline)
         stored = self.objects.read(set(first.values()) - cut, deadline)
         described = {commit: Commit.of(commit, content) for commit, (_, content) in stored.items()}
         return {blob: described[commit] for blob, commit in first.items() if commit in described}
 
-    def _versions(
-        self, walk: TreeWalk, starts: Sequence[str], at_once: int, deadline: float
-    ) -> Iterator[tuple[str, Item]]:
-        """Yield each version of each path once, with the first commit of `starts` that holds it."""
-        for position in range(0, len(starts), at_once):
-            roots = self._root_trees(starts[position : position + at_once], deadline)
-            commits = list(roots)
-            for item in walk.new_files(list(roots.values()), self.subfolder):
-                if self.only_file in (None, item.path):
-                    yield commits[item.commit], item
+    def _versions(self, walk: TreeWalk, starts: Sequence[str], deadline: float) -> Iterator[tuple[str, Item]]:
+        """Each version of each path once, with the first commit of `starts` that holds it."""
+        roots = self._root_trees(starts, deadline)
+        commits, files = list(roots), walk.files(list(roots.values()), self.subfolder)
+        return ((commits[item.commit], item) for item in files if self.only_file in (None, item.path))
 
     def _root_trees(self, ids: Collection[str], deadline: float) -> dict[str, str]:
         """The tree of each commit that these ids lead to. Any ref may name a tag, and a tag may name a tree."""
-        stored = self.objects.read(ids, deadline)
-        if len(stored) < len(ids):
-            raise RepositoryError(_DAMAGED)
-        roots, tagged = {}, []
-        for id_, (kind, content) in stored.items():
+        roots, tagged, damaged = {}, [], False
+        for (kind, content), id_ in zip(self.objects.stream(ids, deadline), ids, strict=True):
+            damaged |= not kind
             if kind == b"tree":
                 roots[id_] = id_
             elif kind == b"commit":  # it starts with "tree ID"
                 roots[id_] = content.split(maxsplit=2)[1].decode()
             elif kind == b"tag":  # it starts with "object ID"
                 tagged.append(content.split(maxsplit=2)[1].decode())
+        if damaged:
+            raise RepositoryError(_DAMAGED)
         return roots | self._root_trees(dict.fromkeys(tagged), deadline) if tagged else roots
 
     def _cut_commits(self, commits: Sequence[str], deadline: float) -> set[str]:

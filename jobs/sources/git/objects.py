@@ -4,13 +4,16 @@ That configuration can run programs. So git is given an empty repository of ours
 and everything is asked for by id. Grafts and replace refs, which could hide commits, are thereby off too.
 """
 
+import io
 import os
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
-from jobs.sources.git.command import RepositoryError, TimeLimitError, git
+from jobs.sources.git.command import RepositoryError, TimeLimitError, git_output
 from jobs.sources.listing import blob_id, hash_name
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
@@ -35,32 +38,35 @@ class Objects:
 
     def read(self, ids: Collection[str], deadline: float) -> dict[str, tuple[bytes, bytes]]:
         """The kind and content of each object, less those that are missing or do not match their id."""
-        output = self._git(["cat-file", "--batch", "--buffer"], deadline, ids)
-        found = {}
-        position = 0
-        for id_ in ids:
-            start = output.index(b"\n", position) + 1
-            _, kind, *size = output[position:start].split()
-            position = start + int(size[0]) + 1 if size else start
-            content = output[start : position - 1]
-            if size and blob_id(content, id_, kind) == id_:
-                found[id_] = kind, content
-            else:
-                self._refuse_if_cached(f"{id_} cannot be read")
-        return found
+        return {id_: stored for stored, id_ in zip(self.stream(ids, deadline), ids, strict=True) if stored[0]}
+
+    def stream(self, ids: Collection[str], deadline: float) -> Generator[tuple[bytes, bytes], None, None]:
+        """Yield each object's kind and content. Both are empty if it is missing or does not match its id."""
+        unread = None
+        with self._output(["cat-file", "--batch=%(objecttype) %(objectsize)", "--buffer"], deadline, ids) as output:
+            for id_ in ids:
+                kind, _, size = output.readline().rstrip().partition(b" ")
+                found = size.isdigit()  # and not the word "missing"
+                content = output.read(int(size)) if found else b""
+                if not size or (found and not output.read(1)):  # git has failed, and leaving the block says why
+                    break
+                if found and blob_id(content, id_, kind) == id_:
+                    yield kind, content
+                else:
+                    unread = id_
+                    yield b"", b""
+            output.read()
+        if unread:
+            self._refuse_if_cached(f"{unread} cannot be read")
 
     def sizes(self, blobs: Collection[str], deadline: float) -> dict[str, int]:
         """The size of each blob that exists."""
-        lines = self._git(["cat-file", "--batch-check", "--buffer"], deadline, blobs).decode().splitlines()
-        sizes = {fields[0]: int(fields[2]) for fields in map(str.split, lines) if fields[1] == "blob"}
+        lines = self._git(["cat-file", "--batch-check=%(objecttype) %(objectsize)", "--buffer"], deadline, blobs)
+        answers = zip(blobs, lines.splitlines(), strict=True)
+        sizes = {blob: int(line[5:]) for blob, line in answers if line.startswith(b"blob ")}
         if len(sizes) < len(blobs):
             self._refuse_if_cached("a file is missing")
         return sizes
-
-    def trees_below(self, roots: Collection[str], deadline: float) -> list[str]:
-        """These trees and all their subtrees, each once, in an order that git unpacks quickly."""
-        options = ["--objects", "--no-object-names", "--filter=blob:none", "--missing=allow-any", "--ignore-missing"]
-        return self._git(["rev-list", *options, "--stdin"], deadline, roots).decode().split()
 
     def ancestry(self, starts: Collection[str], deadline: float) -> list[str]:
         """Every commit that these reach, oldest first."""
@@ -85,15 +91,24 @@ class Objects:
             return "this partial clone lacks its content: scan its URL, or a clone made without --filter"
         return "its content is missing from the repository"
 
-    def _git(self, arguments: list[str], deadline: float, lines: Iterable[str]) -> bytes:
+    def _git(self, arguments: list[str], deadline: float, ids: Collection[str]) -> bytes:
+        with self._output(arguments, deadline, ids) as output:
+            return output.read()
+
+    @contextmanager
+    def _output(self, arguments: list[str], deadline: float, ids: Collection[str]) -> Iterator[BinaryIO]:
+        if not ids:
+            yield io.BytesIO()
+            return
         environment = _NO_CONFIG | {
             "GIT_DIR": str(self.empty_repository),
             "GIT_OBJECT_DIRECTORY": str(self.git_folder / "objects"),
             "GIT_SHALLOW_FILE": str(self.git_folder / "shallow"),
         }
-        stdin = "".join(f"{line}\n" for line in lines).encode()
+        stdin = "\n".join([*ids, ""]).encode()
         try:
-            return git(arguments, deadline, stdin=stdin, environment=environment, config=_CONFIG) if stdin else b""
+            with git_output(arguments, deadline, stdin=stdin, environment=environment, config=_CONFIG) as output:
+                yield output
         except RepositoryError as error:
             if not isinstance(error, TimeLimitError):
                 self._refuse_if_cached(str(error))

@@ -7,7 +7,8 @@ which a tiny repository can make endless. This walk names what it cannot read an
 import re
 import stat
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from jobs.sources.git.objects import Objects
@@ -19,96 +20,100 @@ _TOO_MANY = f"folders that repeat other folders hold more than the limit of {MAX
 _TOO_LONG = f"its path is longer than the limit of {MAX_PATH_LENGTH:,} characters"
 
 
-class Item(NamedTuple):
-    """A file or folder in a commit."""
+_Level = dict[str, dict[str, int]]
+"""The folders at one depth: for each path, its trees in order, each with the first commit that has it there.
 
-    commit: int  # its position among the commits that were walked together
-    path: str  # a folder's ends in a slash, and the top folder's is empty
-    kind: int  # `stat.S_IFREG`, `S_IFDIR` or `S_IFLNK`; anything else is a submodule
+A path ends in a slash, except that the top folder's is empty.
+"""
+
+
+class Item(NamedTuple):
+    """A file in a commit."""
+
+    commit: int  # its position among the commits that are walked
+    path: str
+    kind: int  # `stat.S_IFREG` or `S_IFLNK`; anything else is a submodule
     id: str
 
 
 class TreeWalk:
-    """A walk that remembers what it has reported, so that later commits give only their changes."""
+    """One walk. It takes all commits together, depth by depth, since git unpacks a folder's versions fastest so."""
 
     def __init__(self, objects: Objects, id_length: int, deadline: float) -> None:
-        self.unread: dict[str, str] = {}  # folder: why
+        self.unread: dict[str, tuple[int, str]] = {}  # folder: the first commit in which it went unread, and why
         self._objects = objects
         self._deadline = deadline
         self._id_bytes = id_length // 2
         self._record = re.compile(rb"[0-7]+ [^\0]+\0.{%d}" % self._id_bytes, re.DOTALL)
-        self._trees: dict[str, bytes] = {}  # those of the commits in hand
-        self._seen: defaultdict[str, set[bytes]] = defaultdict(set)  # each folder's records so far
         self._first_paths: dict[str, str] = {}  # of each tree
         self._repeated_paths = 0
 
-    def new_files(self, roots: Sequence[str], subfolder: Sequence[str]) -> list[Item]:
+    def files(self, roots: Sequence[str], subfolder: Sequence[str]) -> list[Item]:
         """Return the files in `subfolder` of these root trees, except those that an earlier tree had at that path."""
-        level = [Item(position, "", stat.S_IFDIR, root) for position, root in enumerate(roots)]
+        level: _Level = {"": {}}
+        for commit, root in enumerate(roots):
+            level[""].setdefault(root, commit)
         for name in subfolder:
-            self._load({folder.id for folder in level})
-            inner = (self._item(folder, record) for folder in level for record in self._records(folder))
-            level = [item._replace(path="") for item in inner if item.path == f"{name}/"]
-        self._load(self._objects.trees_below([folder.id for folder in reversed(level)], self._deadline))
+            level = {"": self._read(level)[1].get(f"{name}/", {})}
+            self._first_paths.clear()
         files: list[Item] = []
         while level:
-            items = [item for folder in self._within_limit(level) for item in self._new_items(folder)]
-            level = [item for item in items if item.kind == stat.S_IFDIR]
-            files += (item for item in items if item.kind != stat.S_IFDIR)
+            more, level = self._read(level)
+            files += more
         return sorted(files)
 
-    def _load(self, trees: Collection[str]) -> None:
-        stored = self._objects.read(trees, self._deadline)
-        self._trees = {id_: content for id_, (kind, content) in stored.items() if kind == b"tree"}
+    def _read(self, level: _Level) -> tuple[list[Item], _Level]:
+        """Return the files and the folders in these. Past the limit of repeats, a tree is read at its first path."""
+        folders = [(path, tree, commit) for path, trees in level.items() for tree, commit in trees.items()]
+        if self._repeated_paths <= MAX_REPEATED_PATHS and (contents := self._contents(folders)):
+            return contents
+        self.unread[""] = 0, _TOO_MANY
+        firsts = [folder for folder in folders if self._first_paths.setdefault(folder[1], folder[0]) == folder[0]]
+        return self._contents(firsts) or ([], {})
 
-    def _records(self, folder: Item) -> list[bytes]:
-        if folder.id not in self._trees:
-            if folder.path not in self.unread:
-                self.unread[folder.path] = self._objects.why_missing()
-        elif len(folder.path) > MAX_PATH_LENGTH:
-            self.unread[folder.path] = _TOO_LONG
-        else:
-            return self._record.findall(self._trees[folder.id])
-        return []
+    def _contents(self, folders: list[tuple[str, str, int]]) -> tuple[list[Item], _Level] | None:
+        """Read each path, tree and commit. Return None as soon as repeats pass the limit."""
+        files: list[Item] = []
+        below: _Level = defaultdict(dict)
+        seen: set[bytes] = set()  # the records of the folder in hand, in all its versions so far
+        last_path = ""
+        with closing(self._stored([tree for _, tree, _ in folders])) as stored:
+            for (kind, content), (path, tree, commit) in zip(stored, folders, strict=True):
+                if path != last_path:
+                    seen, last_path = set(), path
+                if kind != b"tree" or len(path) > MAX_PATH_LENGTH:
+                    if path not in self.unread:
+                        self.unread[path] = commit, _TOO_LONG if kind == b"tree" else self._objects.why_missing()
+                    continue
+                new = [record for record in self._record.findall(content) if record not in seen]
+                seen.update(new)
+                if self._first_paths.setdefault(tree, path) != path:
+                    self._repeated_paths += len(new)
+                    if self._repeated_paths > MAX_REPEATED_PATHS:
+                        return None
+                for record in new:
+                    inner_kind, name = _kind_and_name(record[: -self._id_bytes - 1])
+                    inner_id = record[-self._id_bytes :].hex()
+                    if inner_kind == stat.S_IFDIR:
+                        below[f"{path}{name}/"].setdefault(inner_id, commit)
+                    else:
+                        files.append(Item(commit, path + name, inner_kind, inner_id))
+        return files, below
 
-    def _item(self, folder: Item, record: bytes) -> Item:
-        mode, _, name = record[: -self._id_bytes - 1].partition(b" ")
-        kind = stat.S_IFMT(int(mode, 8) & 0xFFFF)
-        path = folder.path + name.decode(errors="surrogateescape") + ("/" if kind == stat.S_IFDIR else "")
-        return Item(folder.commit, path, kind, record[-self._id_bytes :].hex())
+    def _stored(self, trees: list[str]) -> Generator[tuple[bytes, bytes], None, None]:
+        """Yield each tree's kind and content. git is asked only once for a tree that is listed again."""
+        counts = Counter(trees)
+        repeated: dict[str, tuple[bytes, bytes]] = {}
+        with closing(self._objects.stream(counts, self._deadline)) as stream:
+            for tree in trees:
+                stored = repeated.get(tree) or next(stream)
+                if counts[tree] > 1:
+                    repeated[tree] = stored
+                yield stored
+            yield from stream  # it has no more, but may have an error to raise
 
-    def _new_items(self, folder: Item) -> list[Item]:
-        seen = self._seen[folder.path]
-        new = set(self._records(folder)) - seen
-        seen |= new
-        if self._is_repeat(folder):
-            self._repeated_paths += len(new)
-        return [self._item(folder, record) for record in sorted(new)]
 
-    def _is_repeat(self, folder: Item) -> bool:
-        return self._first_paths.setdefault(folder.id, folder.path) != folder.path
-
-    def _within_limit(self, level: list[Item]) -> list[Item]:
-        """Return the folders to read. Past the limit of repeats, each is read only at the first path that holds it."""
-        repeats = {folder.path: folder for folder in level if self._is_repeat(folder)}
-        if self._repeated_paths <= MAX_REPEATED_PATHS and self._fit(repeats.values()):
-            return level
-        self._repeated_paths = MAX_REPEATED_PATHS + 1
-        self.unread[""] = _TOO_MANY
-        return [folder for folder in level if not self._is_repeat(folder)]
-
-    def _fit(self, folders: Iterable[Item]) -> bool:
-        """Whether all the paths below these folders are within the limit. It counts them without listing them."""
-        room = MAX_REPEATED_PATHS - self._repeated_paths
-        counts = Counter(folder.id for folder in folders)
-        top = Item(0, "", stat.S_IFDIR, "")
-        while counts and room >= 0:
-            below: Counter[str] = Counter()
-            for tree, count in counts.items():
-                records = self._record.findall(self._trees.get(tree, b""))
-                room -= count * len(records)
-                for item in (self._item(top, record) for record in records):
-                    if item.kind == stat.S_IFDIR:
-                        below[item.id] += count
-            counts = below
-        return room >= 0
+def _kind_and_name(text: bytes) -> tuple[int, str]:
+    """`100644 A.java` gives `stat.S_IFREG` and `A.java`."""
+    mode, _, name = text.partition(b" ")
+    return stat.S_IFMT(int(mode, 8) & 0xFFFF), name.decode(errors="surrogateescape")

@@ -400,7 +400,9 @@ def test_a_repository_that_was_scanned_under_other_rules_is_not_unchanged(scanne
 @pytest.mark.parametrize(
     ("width", "depth", "history"), [(10, 7, False), (10, 7, True), (2, 40, False), (3200, 2, True)]
 )
-def test_subtrees_that_repeat_past_the_limit_are_read_once(scanner, repo, width, depth, history):
+def test_subtrees_that_repeat_past_the_limit_are_read_once(monkeypatch, scanner, repo, width, depth, history):
+    if width < 1000:  # counting to the real limit takes a second
+        monkeypatch.setattr("jobs.sources.git.trees.MAX_REPEATED_PATHS", 5000)
     at_the_tip(repo, LEAK)
     item, suffix = "100644 blob " + repo.git("rev-parse", "HEAD:src/App.java"), ".java"
     for _ in range(depth):

@@ -149,8 +149,7 @@ def test_a_part_of_a_checkout_is_listed_without_the_rest(tmp_path, opened):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, monkeypatch, seed):
-    monkeypatch.setattr("jobs.sources.git.committed._COMMITS_AT_ONCE", 4)
+def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, seed):
     rng, repo = random.Random(seed), Repo(tmp_path / "r")
     paths = [f"{folder}{name}.java" for folder in ("", "a/", "b/", "a/b/") for name in "AB"]
     first = {}
