@@ -1,25 +1,28 @@
 """Opens each blob that is an archive, and puts every file to the screen."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import NamedTuple
+from itertools import compress
+from typing import TypeVar
+
+import numpy as np
 
 from jobs.scan.code import code_digest
-from jobs.scan.outcomes import GONE, Outcome, Screened, ScreenedFile
+from jobs.scan.outcomes import GONE, NOTHING, Outcome, Screened, ScreenedFile
 from jobs.sources import lfs
-from jobs.sources.archives import Unpacker
+from jobs.sources.archives import Unpacker, is_plain
 from jobs.sources.listing import blob_id, is_java, scan_batches
 from model.features.screen import Screen
-from model.reading.forms import Form, class_hashes, form_of
+from model.java.classfile import is_class_file
+from model.reading.forms import class_hashes
+from model.reading.readings import collector_paused
 from registry.findings.results import INSIDE
 
-
-class _Unpacked(NamedTuple):
-    number: int  # of its blob in the batch
-    path: str
-    content: bytes
+T = TypeVar("T")
+_ByBlob = defaultdict[int, list[T]]  # by its number in the batch
 
 
 @dataclass(frozen=True)
@@ -42,36 +45,42 @@ class ScreeningMethod:
 
     def passes(self, contents: Sequence[bytes]) -> list[bool]:
         """Whether each text or class file passes the screen."""
-        texts = iter(self._screen.passes([each for each in contents if not _is_compiled(each)]))
-        classes = iter(self._screen.passes_hashes([class_hashes(each) for each in contents if _is_compiled(each)]))
-        return [bool(next(classes if _is_compiled(each) else texts)) for each in contents]
+        compiled = list(map(is_class_file, contents))
+        texts = [content for content, is_class in zip(contents, compiled, strict=True) if not is_class]
+        passed, are_classes = np.empty(len(contents), np.bool_), np.array(compiled, np.bool_)
+        passed[~are_classes] = self._screen.passes(texts)
+        passed[are_classes] = self._screen.passes_hashes(list(map(class_hashes, compress(contents, compiled))))
+        return list(passed.tolist())
 
+    @collector_paused()
     def run(self, blobs: Sequence[bytes | None]) -> list[Outcome]:
-        files: list[list[ScreenedFile]] = [[] for _ in blobs]
-        unread: list[list[tuple[str, str]]] = [[] for _ in blobs]
-        for batch in scan_batches(_unpacked(blobs, unread), lambda file: len(file.content)):
-            for (number, path, content), passed in zip(batch, self.passes([f.content for f in batch]), strict=True):
+        files: _ByBlob[ScreenedFile] = defaultdict(list)
+        unread: _ByBlob[tuple[str, str]] = defaultdict(list)
+        for batch in scan_batches(_unpacked(blobs, unread), lambda file: len(file[2])):
+            for (number, path, content), passed in zip(batch, self.passes([f[2] for f in batch]), strict=True):
                 # A compressed file takes its name from the blob's path, which is not known here.
-                if passed or is_java(path) or path == INSIDE:
-                    file = ScreenedFile(path, blob_id(content), len(content), _is_compiled(content), passed)
+                if passed or (path and is_java(path)) or path == INSIDE:
+                    file = ScreenedFile(path, blob_id(content), len(content), is_class_file(content), passed)
                     files[number].append(file)
-        return [GONE if blob is None else Screened(files[n], unread[n]) for n, blob in enumerate(blobs)]
+        outcomes: list[Outcome] = [GONE if blob is None else NOTHING for blob in blobs]
+        for number in files.keys() | unread.keys():
+            outcomes[number] = Screened(files[number], unread[number])
+        return outcomes
 
 
-def _is_compiled(content: bytes) -> bool:
-    return form_of("", content) is Form.COMPILED
-
-
-def _unpacked(blobs: Sequence[bytes | None], unread: list[list[tuple[str, str]]]) -> Iterator[_Unpacked]:
-    """Yield every file in the blobs, and add what cannot be read to each blob's list in `unread`."""
+def _unpacked(blobs: Sequence[bytes | None], unread: _ByBlob[tuple[str, str]]) -> Iterator[tuple[int, str, bytes]]:
+    """Yield the blob's number, path and content of every file in the blobs. Add what cannot be read to `unread`."""
     for number, blob in enumerate(blobs):
-        unpacker = Unpacker("", blob or b"")
-        for path, content in unpacker.files():
+        if blob is None:
+            continue
+        unpacker = None if is_plain(blob) else Unpacker("", blob)
+        for path, content in unpacker.files() if unpacker else [("", blob)]:
             if lfs.is_pointer(content):
                 unread[number].append((path, lfs.POINTER))
             else:
-                yield _Unpacked(number, path, content)
-        unread[number] += unpacker.unread.items()
+                yield number, path, content
+        if unpacker and unpacker.unread:
+            unread[number] += unpacker.unread.items()
 
 
 @cache

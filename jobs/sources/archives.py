@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import IO, Protocol
 
 from registry.findings.results import INSIDE
 
@@ -40,6 +40,7 @@ _COMPRESSED = re.compile(
 )
 _DECOMPRESSORS: dict[str | None, Callable[..., "_Readable"]] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _ZIP_MEMBER, _ZIP_LISTED, _ZIP_END = b"PK\3\4", b"PK\1\2", b"PK\5\6"
+_ZLIB_START = b"\x78"
 _ZIP_END_BYTES = 22 + 0xFFFF  # with the longest comment
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # `zipfile` unpacks the others with no bound on memory
 _TAR_MAGIC = re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL)
@@ -50,6 +51,12 @@ _GIT_OBJECT = re.compile(
     rb"(?=[\x60-\x6f\xe0-\xef])(?:[\x80-\xff]*[\0-\x7f]){2}"
     rb"|(?=[\x70-\x7f\xf0-\xff])[\x80-\xff]*[\0-\x7f](?:.{20}(?=\x78)|.{32})"
     rb"|[\x80-\xff]*[\0-\x7f]",
+    re.DOTALL,
+)
+_ANY_START = re.compile(
+    b"|".join(
+        [*(kind.pattern for kind in (_UNSUPPORTED, _COMPRESSED, _TAR_MAGIC, _GIT_PACK)), _ZIP_MEMBER, _ZLIB_START]
+    ),
     re.DOTALL,
 )
 _STEP_BYTES = 1 << 20
@@ -170,15 +177,13 @@ class Unpacker:
                 inner = self._member(path, member.filename)
                 if not member.compress_size and not member.file_size:
                     continue
-                with self._noting(inner):
-                    if member.flag_bits & 1:
-                        raise _RefusedError(ENCRYPTED)
-                    if member.compress_type not in _ZIP_METHODS:
-                        raise _RefusedError(UNSUPPORTED)
-                    if member.file_size > MAX_TOTAL_BYTES:
-                        raise _RefusedError(TOO_LARGE)
-                    with archive.open(member) as file:
-                        yield from self._in_stream(inner, self._counted(file), depth, held)
+                with self._noting(inner), _opened(archive, member) as file:
+                    self._count(len(head := file.read(_STEP_BYTES)))
+                    if len(head) < _STEP_BYTES and is_plain(head):
+                        _check_size(len(head), held)
+                        yield inner, head
+                    else:
+                        yield from self._in_stream(inner, _Stream(self._counted(file).read, head=head), depth, held)
 
     def _in_tar(self, path: str, stream: _Readable, depth: int, held: int) -> Files:
         """`tarfile`'s own walk would take a damaged header for the end, fill in sparse members and trust any size."""
@@ -256,21 +261,40 @@ class Unpacker:
             raise _PastLimitError(f"an archive that unpacks to more than its limit of {self._allowed >> 20:,} MiB")
 
 
+def is_plain(content: bytes) -> bool:
+    """Whether it is certain that this is no archive, so that an `Unpacker` would yield it as it is."""
+    return len(content) <= MAX_BLOB_BYTES and not _ANY_START.match(content) and _start_of_appended_zip(content) < 0
+
+
 def decompressed_path(path: str) -> str:
     """`src/A.java.gz` gives `src/A.java.gz!/A.java`."""
     name = path.rpartition("/")[2]
     return path + INSIDE + (name.rpartition(".")[0] or name)
 
 
+def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & 1:
+        raise _RefusedError(ENCRYPTED)
+    if member.compress_type not in _ZIP_METHODS:
+        raise _RefusedError(UNSUPPORTED)
+    if member.file_size > MAX_TOTAL_BYTES:
+        raise _RefusedError(TOO_LARGE)
+    return archive.open(member)
+
+
 def _whole(stream: _Readable, held: int) -> bytes:
     content = io.BytesIO()
     while data := stream.read(_STEP_BYTES):
         content.write(data)
-        if content.tell() > MAX_BLOB_BYTES:
-            raise _RefusedError(TOO_LARGE)
-        if content.tell() + held > MAX_HELD_BYTES:
-            raise _RefusedError(f"with the archives around it, larger than the limit of {MAX_HELD_BYTES >> 20} MiB")
+        _check_size(content.tell(), held)
     return content.getvalue()
+
+
+def _check_size(size: int, held: int) -> None:
+    if size > MAX_BLOB_BYTES:
+        raise _RefusedError(TOO_LARGE)
+    if size + held > MAX_HELD_BYTES:
+        raise _RefusedError(f"with the archives around it, larger than the limit of {MAX_HELD_BYTES >> 20} MiB")
 
 
 def _deeper(depth: int) -> int:
@@ -289,7 +313,8 @@ def _is_streamed(content: bytes) -> bool:
 
 def _start_of_appended_zip(content: bytes) -> int:
     """Where the members start in a file that ends in a zip, or else -1."""
-    end = content.rfind(_ZIP_END, -_ZIP_END_BYTES)
+    last_byte = content.rfind(_ZIP_END[-1], -_ZIP_END_BYTES)  # far quicker to seek, and text has none
+    end = content.rfind(_ZIP_END, -_ZIP_END_BYTES, last_byte + 1)
     # The end record closes with the length of the comment that follows it.
     if end < 0 or end + 22 + int.from_bytes(content[end + 20 : end + 22], "little") != len(content):
         return -1
@@ -303,6 +328,6 @@ def _stated_members(content: bytes) -> int:
 
 def _is_git_blob(content: bytes) -> bool:
     try:
-        return content[:1] == b"\x78" and zlib.decompressobj().decompress(content[:_ZLIB_STEP_BYTES], 5) == b"blob "
+        return content[:1] == _ZLIB_START and zlib.decompressobj().decompress(content[:_ZLIB_STEP_BYTES], 5) == b"blob "
     except zlib.error:
         return False

@@ -35,14 +35,13 @@ MOST_SHARING = 3  # a hash that more files of a release have is an idiom, and is
 
 _CHUNK_BYTES = 1 << 19  # hashed together, so that the arrays stay in the processor's cache
 _OVERLAP_BYTES = 1 << 10  # of the pieces of a larger blob, so that few runs are cut
-_FILTER_BITS = 24
+_SPARE_FILTER_BITS, _MOST_FILTER_BITS = 8, 24  # so one unknown hash in 256 gets through, while the filter is small
 _FIRST_LINE = b"scanner screen 1\n"
 _PADDING = b"\n" * 8
 
-_IS_WORD = bytes(chr(byte).isalnum() or byte in b"_$" if byte < 128 else False for byte in range(256))
+_LOWER_CASE_BIT = 0x20
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)  # masks of a little-endian number
 _KEYWORDS = b"if for while switch catch try return throw case assert yield else do synchronized".split()
-_KEYWORD_HEADS = np.array(sorted(int.from_bytes(word[:8], "little") for word in _KEYWORDS), np.uint64)
 _ALSO_COMMON = b"Override Test Before After Deprecated SuppressWarnings Nullable T E K V Collection run".split()
 _ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)  # multipliers that mix
 
@@ -75,18 +74,34 @@ def _padded(texts: Sequence[bytes]) -> bytes:
 def _words(text: bytes) -> tuple[Indices, Indices, _Wide]:
     """Where each word that marking leaves alone starts and ends, and its hash."""
     data = np.frombuffer(text, np.uint8)
-    in_word = np.frombuffer(text.translate(_IS_WORD), np.bool_)
-    edges = np.flatnonzero(in_word[1:] != in_word[:-1])
-    edges += 1
-    starts, ends = edges[::2], edges[1::2]
-    after = data.take(ends)
-    called = (after == ord("(")) | ((after == ord(" ")) & (data[1:].take(ends) == ord("(")))
-    capitalised = data.take(starts) - np.uint8(ord("A")) < 26
-    kept = np.flatnonzero(called | capitalised)
-    starts, ends = starts.take(kept), ends.take(kept)
+    in_word = _between(data | np.uint8(_LOWER_CASE_BIT), "a", "z") | _between(data, "0", "9")
+    in_word |= (data == ord("_")) | (data == ord("$"))
+    edges = np.flatnonzero(in_word[1:] != in_word[:-1])  # the byte before each word, and its last byte
+    opens = data == ord("(")
+    signs = _between(data[1:], "A", "Z") | opens[1:]  # true at an edge of each word that is kept
+    signs[:-1] |= opens[2:] & (data[1:-1] == ord(" "))
+    kept = np.flatnonzero(signs.take(edges).view(np.uint16) != 0)  # both of its edges at once
+    starts, ends = (edges.reshape(-1, 2).take(kept, axis=0) + 1).T
     heads, words = _span_hashes(text, starts, ends)
-    kept = np.flatnonzero(~_among(heads, _KEYWORD_HEADS))
+    kept = np.flatnonzero(_keyword_table().take(_slots(heads)) != heads)
     return starts.take(kept), ends.take(kept), words.take(kept)
+
+
+def _between(data: NDArray[np.uint8], first: str, last: str) -> Flags:
+    return data - np.uint8(ord(first)) <= ord(last) - ord(first)
+
+
+@cache
+def _keyword_table() -> _Wide:
+    """Each keyword's first eight bytes, in its slot. No two share a slot."""
+    heads = np.array([int.from_bytes(word[:8], "little") for word in _KEYWORDS], np.uint64)
+    table = np.zeros(256, np.uint64)
+    table[_slots(heads)] = heads
+    return table
+
+
+def _slots(heads: _Wide) -> Indices:
+    return ((heads * _ODD[0]) >> np.uint64(56)).view(np.int64)
 
 
 def _run_hashes(words: _Wide) -> Hashes:
@@ -126,8 +141,9 @@ def _span_hashes(text: bytes, starts: Indices, ends: Indices) -> tuple[_Wide, _W
 
 
 def _mixed(values: _Wide) -> _Wide:
-    values = values * _ODD[0]
-    mixed: _Wide = (values ^ (values >> np.uint64(32))) * _ODD[1]
+    mixed: _Wide = values * _ODD[0]
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= _ODD[1]
     return mixed
 
 
@@ -213,8 +229,10 @@ class Screen:
         pairs = np.sort(hashes.astype(np.uint64) << np.uint64(32) | owners)
         self._hashes, self._files = (pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32)
         self._halves = np.maximum((lengths + 1) // 2, FEWEST_NEEDED)
-        self._filter = np.zeros(1 << _FILTER_BITS, np.bool_)  # far cheaper to ask than the sorted hashes
-        self._filter[hashes >> 32 - _FILTER_BITS] = True
+        bits = min(len(hashes).bit_length() + _SPARE_FILTER_BITS, _MOST_FILTER_BITS)
+        self._shift = 32 - bits
+        self._filter = np.zeros(1 << bits, np.bool_)  # far cheaper to ask than the sorted hashes
+        self._filter[hashes >> self._shift] = True
 
     def passes(self, texts: Sequence[bytes]) -> Flags:
         """Whether each text holds enough hashes of one registered file."""
@@ -238,7 +256,7 @@ class Screen:
 
     def _maybe_known(self, owners: Indices, hashes: Hashes) -> Indices:
         """The distinct pairs of a blob and a hash that the filter lets through."""
-        kept = self._filter.take(hashes >> 32 - _FILTER_BITS)
+        kept = np.flatnonzero(self._filter.take(hashes >> self._shift))
         return _distinct(pair_keys(owners[kept], hashes[kept].astype(np.int64)))[0]
 
     def _enough(self, pairs: Indices, needed: Indices) -> Flags:

@@ -66,7 +66,7 @@ def top_class_in(binary_name: bytes) -> bytes:
     return binary_name.rpartition(b"/")[2].lstrip(b"$").partition(b"$")[0]
 
 
-def screen_hashes(top_classes: Iterable[bytes], names: Iterable[bytes]) -> set[int]:
+def screen_hashes(top_classes: Iterable[bytes], names: Iterable[bytes]) -> list[int]:
     """What the screen knows a class by: the name of its top-level class, or else those of its methods."""
-    hashes = {crc32(name, copy + 1) for name in top_classes for copy in range(_SCREEN_COPIES)}
-    return hashes | {crc32(name) for name in names if len(name) >= _SHORTEST_SCREENED}
+    hashes = [crc32(name, copy + 1) for name in top_classes for copy in range(_SCREEN_COPIES)]
+    return hashes + [crc32(name) for name in names if len(name) >= _SHORTEST_SCREENED]

@@ -101,19 +101,7 @@ class _ClassReader:
 
     def __init__(self, content: bytes) -> None:
         self._content = content
-        self.texts: dict[int, bytes] = {}
-        self._offsets: dict[int, int] = {}  # of each other constant's tag
-        count, number, at = self._u2(8), 1, 10
-        while number < count:
-            tag = content[at]
-            if tag == _UTF8:
-                length = content[at + 1] << 8 | content[at + 2]
-                self.texts[number] = content[at + 3 : at + 3 + min(length, _LONGEST_TEXT)]
-                at += 3 + length
-            else:
-                self._offsets[number] = at
-                at += 1 + _SIZES[tag]
-            number += 2 if tag in (_LONG, _DOUBLE) else 1
+        self.texts, self._offsets, at = _constant_pool(content)
         self._header = self._at = at
         self._budget = _BUDGET
         self._bootstraps: list[tuple[int, ...]] = []  # the arguments of each
@@ -206,6 +194,31 @@ class _ClassReader:
     def _member(self, at: int) -> MethodKey:
         name, descriptor = struct.unpack_from(">HH", self._content, self._offsets[self._u2(at + 3)] + 1)
         return self.texts[name], self.texts[descriptor]
+
+
+def _constant_pool(content: bytes) -> tuple[dict[int, bytes], dict[int, int], int]:
+    """By each constant's number, the texts and the offsets of the others' tags; and where the pool ends.
+
+    Most of the time that screening a jar takes is spent in this loop.
+    """
+    texts, offsets, at = {}, {}, 10
+    numbers = iter(range(1, content[8] * 256 + content[9]))
+    for number in numbers:
+        tag = content[at]
+        if tag == _UTF8:
+            start = at + 3
+            if high := content[at + 1]:
+                at = start + high * 256 + content[at + 2]
+                texts[number] = content[start : min(at, start + _LONGEST_TEXT)]
+            else:
+                at = start + content[at + 2]
+                texts[number] = content[start:at]
+        else:
+            offsets[number] = at
+            at += 1 + _SIZES[tag]
+            if _DOUBLE >= tag >= _LONG:  # each takes two numbers
+                next(numbers, None)
+    return texts, offsets, at
 
 
 def _entries(attributes: list[tuple[bytes, bytes]], name: bytes, layout: str) -> list[tuple[int, ...]]:

@@ -29,11 +29,11 @@ def class_hashes(content: bytes) -> NDArray[np.uint32]:
         name, texts = read_constants(content)
     except UnreadableError:
         return np.empty(0, np.uint32)
-    return np.array(list(screen_hashes([top_class_in(name)], texts)), np.uint32)
+    return np.array(screen_hashes([top_class_in(name)], texts), np.uint32)
 
 
 def source_class_hashes(file: JavaFile) -> NDArray[np.uint32]:
     """What to register, so that the classes compiled from this file pass the screen."""
     classes = {top_class_of(file, member) for member in file.members}
     names = (function.name for function in file.functions if not function.name.startswith(b"<"))
-    return np.array(sorted(screen_hashes(classes, names)), np.uint32)
+    return np.array(sorted(set(screen_hashes(classes, names))), np.uint32)
