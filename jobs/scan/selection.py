@@ -1,8 +1,9 @@
 """Picks the files that go to the extractor: those that the depth names, and those that pass the screen."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from operator import attrgetter
+from itertools import chain
 from typing import NamedTuple
 
 from jobs.scan.outcomes import Lost, Outcome, Screened, ScreenedFile
@@ -14,6 +15,8 @@ from model.java.source import MAX_FILE_BYTES
 from model.reading.forms import Form, form_of
 from model.reading.readings import Unread
 from registry.findings.results import INSIDE, Depth, Gap, Omission
+
+_QUICK, _HISTORY = Depth.QUICK, Depth.HISTORY  # an enum is slow to look into, once for each file
 
 
 class Chosen(NamedTuple):
@@ -32,9 +35,7 @@ class Selection:
     passed_over: set[str] = field(default_factory=set)  # the paths with a version of Java that the screen kept out
 
     def blobs(self, form: Form) -> list[str]:
-        """The chosen blobs of one form. The versions of a path are together, which git unpacks fastest."""
-        files = (chosen.file for chosen in self.chosen.values() if chosen.form is form)
-        return list(dict.fromkeys(file.blob for file in sorted(files, key=attrgetter("path"))))
+        return _by_path(chosen.file for chosen in self.chosen.values() if chosen.form is form)
 
     def add(self, file: File, form: Form, size: int, committed_as: str) -> None:
         if size > MAX_FILE_BYTES:
@@ -51,8 +52,15 @@ class Selection:
 
 def to_screen(listing: Listing, depth: Depth) -> list[str]:
     """The blobs that must be opened and screened before anything is chosen."""
-    files = (file for file in listing.files if not _always_extracted(file, depth))
-    return list(dict.fromkeys(file.blob for file in sorted(files, key=attrgetter("path"))))
+    return _by_path(file for file in listing.files if not _always_extracted(file, depth))
+
+
+def _by_path(files: Iterable[File]) -> list[str]:
+    """Each blob once. The versions of a path are together, which git unpacks fastest."""
+    versions = defaultdict(list)
+    for file in files:
+        versions[file.path].append(file.blob)
+    return list(dict.fromkeys(chain.from_iterable(versions[path] for path in sorted(versions))))
 
 
 def select(listing: Listing, depth: Depth, screened: Mapping[str, Outcome]) -> Selection:
@@ -88,4 +96,4 @@ def _add_screened(selection: Selection, outer: File, inner: ScreenedFile) -> Non
 
 
 def _always_extracted(file: File, depth: Depth) -> bool:
-    return is_java(file.path) and (depth is Depth.HISTORY or (depth is Depth.DEFAULT and file.at_tip))
+    return ((file.at_tip and depth is not _QUICK) or depth is _HISTORY) and is_java(file.path)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from jobs.sources import archives, lfs
@@ -158,31 +159,40 @@ class Repository(AbstractContextManager["Repository"]):
 
     def _joined(self, parts: Sequence[Listing]) -> Listing:
         """Merge listings into one, in which each file is either one that can be read or an omission."""
-        files: dict[tuple[str, str], File] = {}
-        on_disk: dict[str, str] = {}  # path: blob
         listing = Listing()
         checkouts = {each.prefix.removesuffix("/") for each in self.committed}
         for part in parts:
             listing.sizes.update(part.sizes)
             listing.omissions.extend(o for o in part.omissions if o.reason != SUBMODULE or o.path not in checkouts)
-            for file in part.files:
-                known = files.setdefault((file.path, file.blob), file)
-                if file.at_tip and not known.at_tip:
-                    files[file.path, file.blob] = known._replace(at_tip=True)
-                if file.commit is None:
-                    on_disk[file.path] = file.blob
-        # An LFS pointer hides nothing if its content is on disk. Other pointers show when they are screened or parsed.
+        lists = [part.files for part in parts if part.files]
+        files = lists[0] if len(lists) == 1 else self._merged(lists, listing)
+        large = {blob for blob, size in listing.sizes.items() if size > archives.MAX_BLOB_BYTES}
+        if large:
+            unread = (file for file in files if file.blob in large)
+            listing.omissions.extend(
+                Omission(f.path, archives.TOO_LARGE, Gap.UNREAD, not f.at_tip, f.blob) for f in unread
+            )
+            files = [file for file in files if file.blob not in large]
+        listing.files.extend(files)
+        return listing
+
+    def _merged(self, lists: Sequence[list[File]], listing: Listing) -> list[File]:
+        """Each version of each path once, less the LFS pointers whose content is on disk."""
+        files: dict[tuple[str, str], File] = {}
+        on_disk: dict[str, str] = {}  # path: blob
+        for file in chain.from_iterable(lists):
+            known = files.setdefault((file.path, file.blob), file)
+            if file.at_tip and not known.at_tip:
+                files[file.path, file.blob] = known._replace(at_tip=True)
+            if file.commit is None:
+                on_disk[file.path] = file.blob
+        # Other pointers show when they are screened or parsed.
         small = (file for file in files.values() if listing.sizes[file.blob] <= lfs.MAX_POINTER_BYTES)
         to_check = {file.blob for file in small if on_disk.get(file.path, file.blob) != file.blob}
         pointers = {b: data for b, data in read_in_batches(self, listing, to_check) if data and lfs.is_pointer(data)}
-        for file in files.values():
-            if listing.sizes[file.blob] > archives.MAX_BLOB_BYTES:
-                listing.omissions.append(
-                    Omission(file.path, archives.TOO_LARGE, Gap.UNREAD, not file.at_tip, file.blob)
-                )
-            elif file.blob not in pointers or not self._is_checked_out(pointers[file.blob], file.path):
-                listing.files.append(file)
-        return listing
+        return [
+            f for f in files.values() if f.blob not in pointers or not self._is_checked_out(pointers[f.blob], f.path)
+        ]
 
     def _is_checked_out(self, pointer: bytes, path: str) -> bool:
         """Whether the file on disk at this path is the content that an LFS pointer stands for."""

@@ -101,7 +101,8 @@ def _keyword_table() -> _Wide:
 
 
 def _slots(heads: _Wide) -> Indices:
-    return ((heads * _ODD[0]) >> np.uint64(56)).view(np.int64)
+    slots: Indices = ((heads * _ODD[0]) >> np.uint64(56)).view(np.int64)
+    return slots
 
 
 def _run_hashes(words: _Wide) -> Hashes:

@@ -2,7 +2,7 @@
 
 import re
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -68,20 +68,24 @@ class Committed:
         left_out: dict[tuple[str, str, Gap], bool] = {}  # whether only history holds it
         for at_tip, starts in walks:
             walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
-            for commit, item in self._versions(walk, starts, deadline):
-                path = self.prefix + item.path
-                if item.kind == stat.S_IFREG:
-                    found.setdefault((path, item.id), File(path, item.id, commit, at_tip))
-                elif item.kind != stat.S_IFLNK:
+            commits, items = self._versions(walk, starts, deadline)
+            for position, inner_path, kind, blob in items:
+                path = self.prefix + inner_path
+                if kind == stat.S_IFREG:
+                    found.setdefault((path, blob), File(path, blob, commits[position], at_tip))
+                elif kind != stat.S_IFLNK:
                     left_out.setdefault((path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
                 elif is_java(path):
                     left_out.setdefault((path, SYMLINK, Gap.NO_JAVA), not at_tip)
             for folder, (_, reason) in walk.unread.items():
                 left_out.setdefault((self.prefix + folder or WHOLE, reason, Gap.UNREAD), not at_tip)
         listing.omissions.extend(Omission(*what, history_only) for what, history_only in left_out.items())
-        listing.sizes.update(self.objects.sizes(dict.fromkeys(blob for _, blob in found), deadline))
-        listing.files.extend(file for file in found.values() if file.blob in listing.sizes)
-        if missing := [file for file in found.values() if file.blob not in listing.sizes]:
+        listing.sizes.update(self.objects.sizes(blobs := {blob: None for _, blob in found}, deadline))
+        if len(listing.sizes) == len(blobs):
+            listing.files.extend(found.values())
+        else:
+            listing.files.extend(file for file in found.values() if file.blob in listing.sizes)
+            missing = (file for file in found.values() if file.blob not in listing.sizes)
             reason = self.objects.why_missing()
             listing.omissions.extend(Omission(f.path, reason, Gap.UNREAD, not f.at_tip, f.blob) for f in missing)
         return listing
@@ -91,21 +95,21 @@ class Committed:
         commits = self.objects.ancestry(self.refs.starts, deadline)
         walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
         first: dict[str, str] = {}
-        versions = self._versions(walk, commits, deadline)
-        first_unread = min((position for position, _ in walk.unread.values()), default=len(commits))
-        for commit, item in versions:
-            if item.id in blobs and item.commit < first_unread:
-                first.setdefault(item.id, commit)
+        walked, items = self._versions(walk, commits, deadline)
+        first_unread = min((position for position, _ in walk.unread.values()), default=len(walked))
+        for position, _, _, blob in items:
+            if blob in blobs and position < first_unread:
+                first.setdefault(blob, walked[position])
         cut = self._cut_commits(commits, deadline)
         stored = self.objects.read(set(first.values()) - cut, deadline)
         described = {commit: Commit.of(commit, content) for commit, (_, content) in stored.items()}
         return {blob: described[commit] for blob, commit in first.items() if commit in described}
 
-    def _versions(self, walk: TreeWalk, starts: Sequence[str], deadline: float) -> Iterator[tuple[str, Item]]:
-        """Each version of each path once, with the first commit of `starts` that holds it."""
+    def _versions(self, walk: TreeWalk, starts: Sequence[str], deadline: float) -> tuple[list[str], list[Item]]:
+        """The commits of `starts`, and each version of each path once, with the first of them that holds it."""
         roots = self._root_trees(starts, deadline)
-        commits, files = list(roots), walk.files(list(roots.values()), self.subfolder)
-        return ((commits[item.commit], item) for item in files if self.only_file in (None, item.path))
+        items = walk.files(list(roots.values()), self.subfolder)
+        return list(roots), [item for item in items if item[1] == self.only_file] if self.only_file else items
 
     def _root_trees(self, ids: Collection[str], deadline: float) -> dict[str, str]:
         """The tree of each commit that these ids lead to. Any ref may name a tag, and a tag may name a tree."""

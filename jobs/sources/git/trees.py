@@ -9,7 +9,6 @@ import stat
 from collections import Counter, defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from typing import NamedTuple
 
 from jobs.sources.git.objects import Objects
 
@@ -26,14 +25,11 @@ _Level = dict[str, dict[str, int]]
 A path ends in a slash, except that the top folder's is empty.
 """
 
+Item = tuple[int, str, int, str]
+"""A file: its commit's position among those that are walked, its path, its kind and its id.
 
-class Item(NamedTuple):
-    """A file in a commit."""
-
-    commit: int  # its position among the commits that are walked
-    path: str
-    kind: int  # `stat.S_IFREG` or `S_IFLNK`; anything else is a submodule
-    id: str
+The kind is `stat.S_IFREG` or `S_IFLNK`. Anything else is a submodule.
+"""
 
 
 class TreeWalk:
@@ -76,11 +72,12 @@ class TreeWalk:
         files: list[Item] = []
         below: _Level = defaultdict(dict)
         seen: set[bytes] = set()  # the records of the folder in hand, in all its versions so far
-        last_path = ""
+        names: dict[bytes, tuple[int, str]] = {}  # the kind and path that each of its modes and names stands for
+        last_path, id_start = "", -self._id_bytes
         with closing(self._stored([tree for _, tree, _ in folders])) as stored:
             for (kind, content), (path, tree, commit) in zip(stored, folders, strict=True):
                 if path != last_path:
-                    seen, last_path = set(), path
+                    seen, names, last_path = set(), {}, path
                 if kind != b"tree" or len(path) > MAX_PATH_LENGTH:
                     if path not in self.unread:
                         self.unread[path] = commit, _TOO_LONG if kind == b"tree" else self._objects.why_missing()
@@ -92,12 +89,12 @@ class TreeWalk:
                     if self._repeated_paths > MAX_REPEATED_PATHS:
                         return None
                 for record in new:
-                    inner_kind, name = _kind_and_name(record[: -self._id_bytes - 1])
-                    inner_id = record[-self._id_bytes :].hex()
+                    head, inner_id = record[:id_start], record[id_start:].hex()
+                    inner_kind, inner_path = names.get(head) or names.setdefault(head, _kind_and_path(path, head))
                     if inner_kind == stat.S_IFDIR:
-                        below[f"{path}{name}/"].setdefault(inner_id, commit)
+                        below[inner_path].setdefault(inner_id, commit)
                     else:
-                        files.append(Item(commit, path + name, inner_kind, inner_id))
+                        files.append((commit, inner_path, inner_kind, inner_id))
         return files, below
 
     def _stored(self, trees: list[str]) -> Generator[tuple[bytes, bytes], None, None]:
@@ -113,7 +110,8 @@ class TreeWalk:
             yield from stream  # it has no more, but may have an error to raise
 
 
-def _kind_and_name(text: bytes) -> tuple[int, str]:
-    """`100644 A.java` gives `stat.S_IFREG` and `A.java`."""
-    mode, _, name = text.partition(b" ")
-    return stat.S_IFMT(int(mode, 8) & 0xFFFF), name.decode(errors="surrogateescape")
+def _kind_and_path(folder: str, head: bytes) -> tuple[int, str]:
+    """`src/` and `100644 A.java` with a NUL give `stat.S_IFREG` and `src/A.java`."""
+    mode, _, name = head[:-1].partition(b" ")
+    kind = stat.S_IFMT(int(mode, 8) & 0xFFFF)
+    return kind, folder + name.decode(errors="surrogateescape") + ("/" if kind == stat.S_IFDIR else "")

@@ -165,6 +165,15 @@ def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, seed):
     assert {blob: commit.id for blob, commit in repository.first_commits(oldest).items()} == oldest
 
 
+def test_a_change_of_mode_is_no_new_version(tmp_path, opened):
+    repo = Repo(tmp_path / "r")
+    repo.commit({"A.java": java("A")})
+    (repo.path / "A.java").chmod(0o755)
+    repo.commit({})
+    repo.commit({"A.java": None, "B.java": java("B")})
+    assert [file.path for file in opened(repo.bare, history=True).listing().files] == ["B.java", "A.java"]
+
+
 def test_history_covers_a_tag_of_a_tree(tmp_path, opened):
     repo = Repo(tmp_path / "r", {"A.java": java("A")})
     repo.git("tag", "--message=tree", "loose", "HEAD^{tree}")

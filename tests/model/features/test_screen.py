@@ -26,6 +26,16 @@ def test_the_hashes_that_releases_registered_do_not_change():
     assert text_hashes([text])[1].tolist() == [316149362, 2467588560, 3128080179, 4134420332]
 
 
+def test_the_words_are_those_that_are_capitalised_or_called_and_no_keywords():
+    rng = random.Random(2)
+    parts = [*screen._KEYWORDS, *b"A Z a z 0 9 _ $ @ [ ` { / : ( ( ( \xc1 \xe1 \x10 \x04".split(), *[b" "] * 12]
+    text = screen._padded([b"".join(rng.choices(parts, k=20_000))])
+    words = (word for word in re.finditer(rb"[\w$]+(?=( ?\()?)", text) if word[1] or word[0][:1].isupper())
+    keywords = {keyword[:8] for keyword in screen._KEYWORDS}
+    starts, ends, _ = screen._words(text)
+    assert list(zip(starts, ends, strict=True)) == [word.span() for word in words if word[0][:8] not in keywords]
+
+
 def test_a_texts_hashes_do_not_depend_on_its_neighbours():
     rng = random.Random(1)
     texts = [PARSER[start : start + rng.randrange(300)] for start in rng.choices(range(len(PARSER)), k=200)]
