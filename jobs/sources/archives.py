@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Protocol
 
+from jobs.sources import deltas
 from registry.findings.results import INSIDE
 
 # Set by judgement, well above what real fat jars need.
@@ -28,6 +29,7 @@ TOO_LARGE = f"larger than the limit of {MAX_BLOB_BYTES >> 20} MiB"
 DAMAGED = "a damaged archive"
 ENCRYPTED = "encrypted"
 UNSUPPORTED = "packed in a format that scanner cannot open"
+NO_BASE = "a git pack or bundle with changes to objects that scanner cannot find in it"
 OVERLAPPING = "an archive whose members overlap"
 
 # 7z, RAR, Zstandard, LZ4, compress, lzip, Debian and RPM packages, cabinets, Mercurial bundles and pack200.
@@ -48,8 +50,8 @@ _PAX_FIELD = re.compile(rb"(?:\A|\n)\d{1,9} (path|size|GNU\.sparse\.\w{1,20})=([
 _GIT_PACK = re.compile(rb"(?:# v\d git bundle\n.*?\n\n)?PACK\0\0\0[\2\3](.{4})", re.DOTALL)
 # An object's type and size, then for type 6 or 7 the offset or the id of the object that it differs from.
 _GIT_OBJECT = re.compile(
-    rb"(?=[\x60-\x6f\xe0-\xef])(?:[\x80-\xff]*[\0-\x7f]){2}"
-    rb"|(?=[\x70-\x7f\xf0-\xff])[\x80-\xff]*[\0-\x7f](?:.{20}(?=\x78)|.{32})"
+    rb"(?=[\x60-\x6f\xe0-\xef])[\x80-\xff]*[\0-\x7f](?P<distance>[\x80-\xff]{0,9}[\0-\x7f])"
+    rb"|(?=[\x70-\x7f\xf0-\xff])[\x80-\xff]*[\0-\x7f](?P<id>.{20}(?=\x78)|.{32})"
     rb"|[\x80-\xff]*[\0-\x7f]",
     re.DOTALL,
 )
@@ -62,6 +64,7 @@ _ANY_START = re.compile(
 _STEP_BYTES = 1 << 20
 _ZLIB_STEP_BYTES = 1 << 14
 _MAX_PATH_LENGTH = 4096
+_PIECE_BYTES = 128  # what a piece of a delta counts for at least, since each takes time; set by judgement
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, struct.error),
     *(EOFError, OSError, ValueError, OverflowError, NotImplementedError, MemoryError),
@@ -213,14 +216,32 @@ class Unpacker:
             stream.read(-size % tarfile.BLOCKSIZE)
 
     def _in_git_pack(self, path: str, content: bytes, pack: re.Match[bytes], depth: int, held: int) -> Files:
-        """Deltas are not applied, since their base is in the pack and is much the same text."""
-        start = pack.end()
+        """Its objects are kept until its end, since any may be the base of a later one."""
+        objects: dict[int, bytes] = {}  # by where they start
+        end = pack.end()
         for number in range(int.from_bytes(pack[1])):
-            if not (head := _GIT_OBJECT.match(content, start)):
+            if not (head := _GIT_OBJECT.match(content, start := end)):
                 raise EOFError
-            data, start = self._inflated(content, head.end(), held)
+            data, end = self._inflated(content, head.end(), held)
             with self._noting(inner := self._member(path, f"object-{number}")):
-                yield from self._in_stream(inner, io.BytesIO(data), depth, held + len(data))
+                if head["distance"] and (base := start - deltas.distance_of(head["distance"])) in objects:
+                    data = self._applied(objects[base], data, held)
+                elif head["distance"] or head["id"]:
+                    self.unread[path] = NO_BASE
+                    yield inner, data  # its new text is all that can be read
+                    continue
+                objects[start] = data
+                held += len(data)
+                yield from self._in_stream(inner, io.BytesIO(data), depth, held)
+
+    def _applied(self, base: bytes, delta: bytes, held: int) -> bytes:
+        pieces = deltas.pieces_of(base, delta)
+
+        def read(_: int) -> bytes:
+            self._count(max(len(piece := next(pieces, b"")), _PIECE_BYTES))
+            return piece
+
+        return _whole(_Stream(read), held)
 
     def _inflated(self, data: bytes, start: int, held: int) -> tuple[bytes, int]:
         """Return the content of the zlib stream at `start`, and the offset of its end."""

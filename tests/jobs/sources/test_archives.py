@@ -5,12 +5,14 @@ import random
 import struct
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
 from jobs.sources import archives
 from jobs.sources.archives import Unpacker
 from tests.jobs.sources.packing import COMPRESSORS, nested, tarred, zipped
+from tests.jobs.sources.repos import Repo
 
 GOOD = {"Good.java": b"class Good {}"}
 
@@ -51,6 +53,40 @@ def test_a_jar_behind_a_script_and_a_tar_behind_a_tar_are_read():
     assert set(walked(tarred({"a": b"1"}) + tarred(GOOD))[0]) == {"x!/a", "x!/Good.java"}
     mention = b'String start = "PK\3\4", end = "PK\5\6"; // and some more words after them'
     assert walked(mention) == ({"x": mention}, {})
+
+
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_a_bundle_gives_every_version_whole_or_is_named(tmp_path, algorithm):
+    rng, repo = random.Random(1), Repo(tmp_path / "r", None, f"--object-format={algorithm}")
+    versions = [rng.randbytes(100_000).hex().encode()]
+    for _ in range(6):
+        start = rng.randrange(len(versions[-1]))
+        versions.append(versions[-1][:start] + rng.randbytes(150).hex().encode() + versions[-1][start + 200 :])
+        repo.commit({"a.txt": versions[-1]})
+    repo.git("bundle", "create", tmp_path / "whole", "main")
+    repo.git("bundle", "create", tmp_path / "latest", "main~1..main")
+    bundle = (tmp_path / "whole").read_bytes()
+    found, unread = walked(bundle)
+    assert len(bundle) < len(versions[0])
+    assert (set(versions[1:]) - set(found.values()), unread) == (set(), {})
+    assert walked((tmp_path / "latest").read_bytes())[1] == {"x": archives.NO_BASE}
+
+
+def pack_with(delta):
+    """A pack of the blob `abcd` and a change to it."""
+    base = b"\x34" + zlib.compress(b"abcd")
+    return b"PACK\0\0\0\2\0\0\0\2" + base + bytes([0x60, len(base)]) + zlib.compress(delta)
+
+
+def test_a_delta_is_applied_or_named_and_cannot_explode(monkeypatch):
+    assert walked(pack_with(b"\4\3\x91\1\2\1z")) == ({"x!/object-0": b"abcd", "x!/object-1": b"bcz"}, {})
+    rng = random.Random(1)
+    for _ in range(2000):
+        size = rng.randrange(5)
+        found, unread = walked(pack_with(bytes([4, size, *rng.choices(b"\0\1\2\x80\x90\x91\xff", k=rng.randrange(6))])))
+        assert unread == {"x!/object-1": archives.DAMAGED} or len(found["x!/object-1"]) == size
+    monkeypatch.setattr(archives, "ALWAYS_ALLOWED_BYTES", 100_000)
+    assert "limit" in walked(pack_with(b"\4\0" + b"\x90\1" * 5000))[1]["x"]
 
 
 def patched(content, offset, value):
