@@ -34,7 +34,8 @@ VARIABLE_PRINT = [
 ]
 
 _WORDING_RUN, _SHAPE_RUN = 3, 6  # tokens in a run
-_PADDING = (0,) * (_SHAPE_RUN - 1)  # between functions, so that no run spans two
+_CODE = np.dtype("<u8")
+_PADDING = bytes(_CODE.itemsize * (_SHAPE_RUN - 1))  # between functions, so that no run spans two
 _ANY_NAME = 2  # the shape of every name: even, so it is no token's hash
 _KEYWORDS = frozenset((LOCAL, b"new", b"new[]", b"null", b"true", b"false", b"this", b"super"))
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
@@ -42,13 +43,13 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
 Hashes = NDArray[np.uint64]
 
 
-class _Codes(dict[bytes, int]):
+class _Codes(dict[bytes, bytes]):
     """Maps a token to 64 bits: its hash in the high half, its shape's in the low. Only padding has the code 0."""
 
-    def __missing__(self, token: bytes) -> int:
+    def __missing__(self, token: bytes) -> bytes:
         hashed = crc32(token) | 1
         named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in (b"", b"_", b"$") or token >= b"\x80")
-        code = self[token] = hashed << 32 | (_ANY_NAME if named else hashed)
+        code = self[token] = (hashed << 32 | (_ANY_NAME if named else hashed)).to_bytes(_CODE.itemsize, "little")
         return code
 
 
@@ -64,7 +65,7 @@ class Fingerprinter:
 
     def __init__(self) -> None:
         self._code = _Codes().__getitem__
-        self._codes = list(_PADDING)
+        self._codes = bytearray(_PADDING)
         self._functions: list[int] = []  # length, signature and substance of each
         self._variables: list[int] = []  # the function's start, occurrences and declaration of each
         self._positions: list[int] = []
@@ -73,16 +74,17 @@ class Fingerprinter:
         codes, tokens = self._codes, function.tokens
         if function.variables:
             tokens, positions = folded(function)
+            start = len(codes) // _CODE.itemsize
             for variable, places in zip(function.variables, positions, strict=True):
-                self._variables += len(codes), len(places), crc32(variable.kind + variable.type)
+                self._variables += start, len(places), crc32(variable.kind + variable.type)
                 self._positions += places
-        codes += map(self._code, tokens)
+        codes += b"".join(map(self._code, tokens))
         codes += _PADDING
         self._functions += len(tokens), crc32(function.name, function.arity), boilerplate.substance(function)
 
     def fill(self, functions: NDArray[np.void], variables: NDArray[np.void]) -> None:
         """Write the fingerprints of the added functions and variables into these rows."""
-        codes = np.fromiter(self._codes, np.uint64, len(self._codes))
+        codes = np.frombuffer(self._codes, _CODE)
         wording, shape = codes >> np.uint64(32), codes & np.uint64(0xFFFFFFFF)
         if len(functions):
             self._fill_functions(functions, wording, shape)

@@ -34,26 +34,30 @@ def freeze_variables(source: Source, walk: Walk, member: Node, variables: list[V
     for variable in walk.bindings:
         if variable.name in walk.unbound:
             variable.frozen = Frozen.AMBIGUOUS
+    variables = [variable for variable in variables if not variable.frozen]
+    if not variables:
+        return
     prose = lexical.comments(walk.spelling(member))
     commented = comments.named(prose, {variable.name for variable in variables}) if prose else ()
     doubt = walk.misread or source.doubts(member)
     quoted = quoted_names(source.text, member)
     fixed_length = fixed_bytes(source)
     for variable in variables:
-        if variable.frozen:
-            continue
         if variable.name in commented:
             variable.frozen = Frozen.COMMENTED
-        elif TOOL_NAME.fullmatch(variable.name):
-            variable.frozen = Frozen.TOOL
-        elif not PLAIN_NAME.fullmatch(variable.name):
-            variable.frozen = Frozen.STYLE
+        elif reason := _frozen_by_name(variable.name):
+            variable.frozen = reason
         elif doubt:
             variable.frozen = Frozen.DOUBT
         elif variable.name in quoted:
             variable.frozen = Frozen.QUOTED
         elif variable.offsets[0] < fixed_length:
             variable.frozen = Frozen.POSITION
+
+
+@lru_cache(maxsize=1 << 12)
+def _frozen_by_name(name: bytes) -> Frozen | None:
+    return Frozen.TOOL if TOOL_NAME.fullmatch(name) else None if PLAIN_NAME.fullmatch(name) else Frozen.STYLE
 
 
 def quoted_names(text: bytes, member: Node) -> set[bytes]:

@@ -2,11 +2,12 @@
 
 import re
 
-from model.java.lexical import LITERAL
+from model.java.lexical import PROSE
 
 _ESCAPE = re.compile(rb"\\(?:\\|u+00([0-7][0-9a-fA-F]))")  # two backslashes start no escape
 _ANY_ESCAPE = re.compile(rb"\\u+00[0-7]")
-_PROSE = re.compile(rb"(%s|//[^\n]*|/\*.*?\*/)" % LITERAL, re.DOTALL)
+HIDING = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")  # one that may open or close a comment or a literal
+_PROSE = re.compile(rb"(%s)" % PROSE.pattern, re.DOTALL)
 _LINE_END = b"\n\0"  # stands for an escaped one, which ends a comment but starts no line of the file
 _ESCAPED_LINE_END = re.compile(rb"(?://[^\n]*)?\n\0|" + _PROSE.pattern, re.DOTALL)
 
@@ -17,9 +18,10 @@ def revealed(text: bytes) -> bytes | None:
         return None
     pieces = _PROSE.split(text)  # code, then a comment or literal, and so on
     code = [_translated(piece) for piece in pieces[::2]]
-    whole = _translated(text.replace(b"\0", b" "))
-    if _tokens(code) != _tokens(_PROSE.split(whole)[::2]):  # escapes open or close comments or literals
-        return _ESCAPED_LINE_END.sub(lambda match: match[1] or b" ", whole)
+    if HIDING.search(text):
+        whole = _translated(text.replace(b"\0", b" "))
+        if _tokens(code) != _tokens(_PROSE.split(whole)[::2]):  # escapes open or close comments or literals
+            return _ESCAPED_LINE_END.sub(lambda match: match[1] or b" ", whole)
     if code == pieces[::2]:
         return None
     pieces[::2] = [piece.replace(_LINE_END, b" ") for piece in code]

@@ -4,7 +4,7 @@ import re
 
 # Groups repeat atomically and never possessively, which Python matches wrongly before 3.11.5.
 LITERAL = rb'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"""|"(?>(?:[^"\\\n]++|\\.)*)"|\'(?>(?:[^\'\\\n]++|\\.)*)\''
-_COMMENT = rb"//[^\n]*|/\*.*?\*/"
+_COMMENT = rb"//[^\n]*|/\*(?>[^*]*+(?:\*(?!/)[^*]*+)*)\*/"
 _COMMENTS = re.compile(rb"(?>(?:[^\"'/]++|%s|/(?![/*]))*)(%s|.|\Z)" % (LITERAL, _COMMENT), re.DOTALL)
 PROSE = re.compile(LITERAL + b"|" + _COMMENT, re.DOTALL)  # a literal or a comment
 NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")

@@ -17,7 +17,6 @@ MAX_FILE_BYTES = 8 * 1024 * 1024
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _NUL, _CR, _BACKSLASH = b"\0\r\\"  # `in` is several times as fast with a number as with bytes
 _BARE_CR = re.compile(rb"\r(?!\n)")
-_HIDING_ESCAPE = re.compile(rb"\\u+00(?i:0a|0d|22|27|2a|2f|5c)")
 _ESCAPE_DOUBT = "a Unicode escape may hide code"
 _TRAIL_BYTE = re.compile(rb"[\x80-\xff]\\")
 _STRING = re.compile(rb'"(?>(?:[^"\\\n]++|\\.)*)"|(".*)')  # the group: an unclosed one, so it is searched once
@@ -119,7 +118,7 @@ def _is_encoded(text: bytes) -> bool:
 
 def _doubt(text: bytes, root: Node) -> str | None:
     if _BACKSLASH in text:
-        if _HIDING_ESCAPE.search(text):
+        if escapes.HIDING.search(text):
             return _ESCAPE_DOUBT
         if not text.isascii() and _TRAIL_BYTE.search(text) and text.decode(errors="ignore").encode() != text:
             return "a backslash may be half of a character"
