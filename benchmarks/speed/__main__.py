@@ -3,6 +3,7 @@
 An INPUT is a zip file, a folder, a git repository or a list of repositories. By default it is the JDK's src.zip.
 """
 
+import compileall
 import os
 import sys
 import tempfile
@@ -16,9 +17,11 @@ from benchmarks.speed import commands, inputs, paper, peers, scans, stages
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import HEADER
 from jobs.cores import usable_cores
+from jobs.scan.code import ROOT
 
 SECTIONS = {
     "scan": scans.against_the_parse,
+    "small": scans.small_repository,
     "stages": stages.by_stage,
     "jscpd": peers.jscpd,
     "copydetect": peers.copydetect,
@@ -49,6 +52,11 @@ _PEER_SHARE = 0.9  # of the memory that is available
     metavar="GB",
     help="A clone detector is stopped above this. By default nine tenths of what is available.",
 )
+@click.option(
+    "--first-release",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="A checkout of release 0.1.0, to compare with.",
+)
 def main(
     inputs: tuple[Path, ...],
     sections: tuple[str, ...],
@@ -56,13 +64,17 @@ def main(
     scale: float,
     registered: tuple[Path, ...],
     peer_memory: float | None,
+    first_release: Path | None,
 ) -> None:
+    for checkout in filter(None, (ROOT, first_release)):
+        for package in ("scanner", "jobs", "registry", "model"):
+            compileall.compile_dir(checkout / package, quiet=1)  # as installing does
     torch.set_num_threads(1)
     peer_bytes = peer_memory * 1e9 if peer_memory else _PEER_SHARE * _available_bytes()
     click.echo(f"{usable_cores()} cores, load {os.getloadavg()[0]:.1f} at the start, medians of {runs}.\n\n{HEADER}")
     missed = False
     with tempfile.TemporaryDirectory(prefix="scanner-bench-") as folder:
-        bench = Bench(Path(folder), inputs, registered, runs, scale, peer_bytes)
+        bench = Bench(Path(folder), inputs, registered, runs, scale, peer_bytes, first_release)
         for name in sections or SECTIONS:
             start = time.monotonic()
             for figure in SECTIONS[name](bench):

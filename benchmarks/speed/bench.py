@@ -1,6 +1,5 @@
 """What the sections share: the inputs on disk, a registry of 100 marks, and measurements that several need."""
 
-import re
 import shutil
 import tempfile
 import time
@@ -50,6 +49,7 @@ class Bench:
     runs: int
     scale: float  # of every size, where 1 is the size that the targets are set for
     peer_bytes: float
+    first_release: Path | None = None  # a checkout of release 0.1.0
 
     def scaled(self, size: int) -> int:
         return max(round(size * self.scale), 1)
@@ -87,39 +87,62 @@ class Bench:
     @cached_property
     def registry(self) -> Path:
         """The sample library, marked for 100 recipients."""
-        scale.Bench(self.folder).register_marks()
-        return self.folder / "registry.db"
+        return self.marked(self.library, scale.MARKS) / "registry.db"
 
     @cached_property
     def library(self) -> Sample:
         return self.sample(list(read_sources([LIBRARY])))
+
+    def marked(self, work: Sample, recipients: int, checkout: Path | None = None) -> Path:
+        """A new folder in which `embed` has run."""
+        embed(work, folder := self.new_folder(), recipients, checkout)
+        return folder
 
     def medians(self, *tasks: Task) -> list[Cost]:
         """The tasks run in turns, so that a drift in the machine's speed leaves their ratios alone."""
         rounds = [[task() for task in tasks] for _ in range(self.runs)]
         return [_median(costs) for costs in zip(*rounds, strict=True)]
 
-    def scanning(self, sample: Sample, workers: int | None = None, registry: Path | None = None) -> Task:
+    def scanning(
+        self, sample: Sample, *options: str, registry: Path | None = None, checkout: Path | None = None
+    ) -> Task:
         """A first scan, with an empty cache and its own copy of the registry."""
-        return partial(self._scan, sample, workers, registry or self.registry)
+        return partial(self._scan, sample, options, registry or self.registry, checkout)
 
-    def _scan(self, sample: Sample, workers: int | None, registry: Path) -> Cost:
+    def _scan(self, sample: Sample, options: Sequence[str], registry: Path, checkout: Path | None) -> Cost:
         folder = self.new_folder()
         (folder / "list.txt").write_text(f"{sample.repository}\n")
         places: list[str | Path] = ["--db", shutil.copy(registry, folder), "--cache-dir", folder / "cache"]
-        options = ["--device", "cpu", *(["--workers", str(workers)] if workers else [])]
-        cost = scanner("run", "--repos", folder / "list.txt", *places, *options, accept=(0, 1, 3))
-        if not re.search(rf"; {len(sample.sources):,} newly parsed", cost.output):
-            raise click.ClickException(f"the scan did not parse all {len(sample.sources):,} files:\n{cost.output}")
+        arguments = ["--repos", folder / "list.txt", *places, "--device", "cpu", *options]
+        cost = scanner("run", *arguments, accept=(0, 1, 3), checkout=checkout)
+        done = f"; {len(sample.sources):,} newly {'screened' if '--quick' in options else 'parsed'}"
+        if done not in cost.output:
+            raise click.ClickException(f"the scan did not read all {len(sample.sources):,} files:\n{cost.output}")
         shutil.rmtree(folder)
         return cost
 
 
-def scanner(*arguments: str | Path, accept: Collection[int] = (0,)) -> Cost:
-    cost = measure([SCANNER, *arguments])
+def scanner(*arguments: str | Path, accept: Collection[int] = (0,), checkout: Path | None = None) -> Cost:
+    """Run the installed command, or that of another checkout."""
+    cost = measure([SCANNER, *arguments], {"PYTHONPATH": str(checkout)} if checkout else None)
     if cost.returncode not in accept:
         raise click.ClickException(f"`scanner {arguments[0]}` exited {cost.returncode}:\n{cost.output[-2000:]}")
     return cost
+
+
+def embed(work: Sample, folder: Path, recipients: int, checkout: Path | None = None) -> Cost:
+    """Mark the work, and leave `copies`, `receipts` and `registry.db` in the folder."""
+    (folder / "recipients.csv").write_text("name\n" + "".join(f"customer-{n}\n" for n in range(recipients)))
+    names: list[str | Path] = [
+        "--owner",
+        "Example",
+        "--work",
+        f"work-{recipients}",
+        "--recipients",
+        folder / "recipients.csv",
+    ]
+    places: list[str | Path] = ["--out", folder / "copies", "--receipts", folder / "receipts"]
+    return scanner("embed", work.folder, *names, *places, "--db", folder / "registry.db", checkout=checkout)
 
 
 def parsing(sample: Sample) -> Task:

@@ -1,4 +1,4 @@
-"""`scanner run` as a whole process: against the bare parse, with more workers, and with a large registry."""
+"""`scanner run` as a whole process: on large and small inputs, with more workers, and with a large registry."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.process_tree import Cost
-from benchmarks.scale import Source
+from benchmarks.scale import MARKS, Source
 from benchmarks.speed.bench import Bench, parsing
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.inputs import read_sources
@@ -34,17 +34,33 @@ def against_the_parse(bench: Bench) -> Iterator[Figure]:
         ratio = scan.cpu_seconds / parse.cpu_seconds
         yield Figure(f"{sample}: scan / bare parse, CPU", ratio, most=4 if large else None)
         yield Figure(f"{sample}: scan, peak memory", scan.peak_bytes / 1e9, "GB", most=2)
-    [small] = bench.medians(bench.scanning(bench.small))
-    yield Figure("One small repository: scan, wall", small.wall_seconds, "s", most=10)
+
+
+def small_repository(bench: Bench) -> Iterator[Figure]:
+    name, checkout = "One small repository", bench.first_release
+    tasks = [bench.scanning(bench.small), bench.scanning(bench.small, "--workers", str(usable_cores()))]
+    if checkout:
+        registry = bench.marked(bench.library, MARKS, checkout) / "registry.db"
+        tasks.append(bench.scanning(bench.small, registry=registry, checkout=checkout))
+    default, on_ray, *first = (cost.wall_seconds for cost in bench.medians(*tasks))
+    yield Figure(f"{name}: scan, wall", default, "s")
+    yield Figure(f"{name}: scan on Ray, wall", on_ray, "s")
+    if first:
+        yield Figure(f"{name}: release 0.1.0, wall", first[0], "s")
+        yield Figure(f"{name}: scan / release 0.1.0, wall", default / first[0], most=0.5)
+    else:
+        yield Figure(f"{name}: scan / release 0.1.0, wall", None, "it needs --first-release", most=0.5)
 
 
 def workers(bench: Bench) -> Iterator[Figure]:
-    """Start-up is what the same command takes for one small repository."""
+    """On Ray. Start-up is what the same command takes for one small repository."""
     name = "Two workers / one, speed without start-up"
     if usable_cores() < 2:
         yield Figure(name, None, "it needs two cores", least=1.7)
         return
-    tasks = [bench.scanning(sample, count) for count in (1, 2) for sample in (bench.large, bench.small)]
+    tasks = [
+        bench.scanning(sample, "--workers", str(count)) for count in (1, 2) for sample in (bench.large, bench.small)
+    ]
     one, one_start, two, two_start = (cost.wall_seconds for cost in bench.medians(*tasks))
     for label, whole, start in (("one worker", one, one_start), ("two workers", two, two_start)):
         yield Figure(f"{bench.large}: scan with {label}, wall", whole, "s")
