@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import torch
 
-from benchmarks.speed import commands, inputs, paper, peers, scans, stages
+from benchmarks.speed import commands, growth, histories, inputs, jars, other_inputs, paper, peers, scans, stages
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.figures import HEADER
 from jobs.cores import usable_cores
@@ -28,6 +28,11 @@ SECTIONS = {
     "pmd": peers.pmd,
     "workers": scans.workers,
     "registry": scans.large_registry,
+    "history": histories.against_kingfisher,
+    "branches": histories.main_branches,
+    "archives": jars.archives,
+    "classes": jars.class_files,
+    "growth": growth.tenfold,
     "paper": paper.against_the_paper,
     "marking": commands.marking,
     "commands": commands.every_command,
@@ -57,6 +62,7 @@ _PEER_SHARE = 0.9  # of the memory that is available
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="A checkout of release 0.1.0, to compare with.",
 )
+@other_inputs.options
 def main(
     inputs: tuple[Path, ...],
     sections: tuple[str, ...],
