@@ -4,12 +4,14 @@ import argparse
 import hashlib
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cached_property, partial
+from itertools import repeat
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from benchmarks.forms.compilers import classes_in, ecj, javac, relocated
 from benchmarks.forms.repositories import PLACES, Commits, at_tip, jar
 from benchmarks.forms.scans import DefaultScans
 from benchmarks.forms.texts import TEXTS
+from jobs.scan.store import Store
 from model.features.screen import Screen
 from model.marking.embedder import Embedder
 from model.reading.forms import class_hashes, form_of
@@ -28,12 +31,11 @@ from registry.match.layout import Layout
 from registry.match.matcher import Matcher
 from registry.match.types import Mark, Match, ScannedFile
 
-Leak = TypeVar("Leak")
-
-SECTIONS = ("texts", "jars", "repositories", "unrelated", "histories")
+SECTIONS = ("fragments", "jars", "repositories", "unrelated", "histories")
 _ANCHORS = 20  # of a file or class that is leaked alone
 _MOST_DRAWS = 10  # for each leak, so that works too weak to attribute still end; set by judgement
 _FRAGMENT_TOKENS = 150
+_THREADS = 4  # a small scan mostly waits for git
 _LEVELS = (1e-1, 1e-2, 1e-3, 1e-4)
 
 
@@ -50,29 +52,26 @@ def main() -> None:
     add("--section", choices=SECTIONS, action="append", help="only this part; repeatable")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as folder:
-        study = _Study(options, Path(folder))
+    with TemporaryDirectory() as folder, closing(Store(Path(folder, "readings.sqlite"))) as store:
+        study = _Study(options, Path(folder), store)
         for section in options.section or SECTIONS:
             for line in getattr(study, section)():
                 print(line, flush=True)
 
 
 class _Study:
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
-        self._options, self._scratch, self._embedder = options, scratch, Embedder()
+    def __init__(self, options: argparse.Namespace, scratch: Path, store: Store) -> None:
+        self._options, self._scratch, self._store, self._embedder = options, scratch, store, Embedder()
         projects = [Project(path, self._embedder.extractor, options.out / "cache") for path in options.works]
         self._works = [
             Work.mark(number, project, self._embedder, Random(project.name))[DEFAULT]
             for number, project in enumerate(projects)
         ]
         self._matcher = matcher_for(self._works)
-        self._screen = Screen(screen_data(work.project.tree[path] for path in work.plans) for work in self._works)
 
-    def texts(self) -> Iterator[str]:
-        """Each kind of text on files that are attributed as they are, and the bodies of long methods alone."""
-        rng = Random(0)
-        forms = {kind: partial(_as_text, put) for kind, put in TEXTS.items()}
-        outcomes = self._in_each_form(rng, dict, forms, lambda tree, mark: _outcome(self._scan(tree), mark.id))
+    def fragments(self) -> Iterator[str]:
+        """The bodies of long methods, pasted alone."""
+        rng, outcomes = Random(0), defaultdict[str, Counter[str]](Counter)
         bodies = [
             (work, path, function)
             for work in self._works
@@ -91,7 +90,7 @@ class _Study:
         return (f"{kind}: {dict(counts)}" for kind, counts in outcomes.items())
 
     def jars(self) -> Iterator[str]:
-        classpath = self._options.classpath
+        classpath, alone = self._options.classpath, Counter[tuple[str, str, str]]()
         for work in self._works:
             mark = work.marks[0]
             marked = work.project.tree | work.copy(mark, list(work.files))
@@ -109,12 +108,30 @@ class _Study:
             for name in "ecj", "javac":
                 nested = at_tip({"app.jar": jar({"BOOT-INF/lib/sdk.jar": jar(jars[name])})})
                 yield f"  by {name}, in a jar in a committed jar: {self._committed(nested, mark)}"
-                yield f"  one class by {name}: {self._single_classes(work, jars[name])}"
+                singles = self._single_classes(work, jars[name])
+                yield f"  one class by {name}: {sorted(singles.items())}"
+                alone.update({(name, *kind): count for kind, count in singles.items()})
             yield f"  p-values at or below {_LEVELS}: {self._calibration(work, jars['javac'])}"
+        yield from (f"In all, one class by {', '.join(kind)}: {count}" for kind, count in sorted(alone.items()))
 
     def repositories(self) -> Iterator[str]:
-        """Each archive and place in history on files that are attributed at the tip, by a default scan of each."""
-        outcomes = self._in_each_form(Random(0), at_tip, PLACES, self._committed)
+        """Draw files and recipients until enough are attributed at the tip, and leak those in every other way."""
+        ways = {kind: partial(_as_text, put) for kind, put in TEXTS.items()} | PLACES
+        large = [(work, path) for work in self._works for path in work.files if work.size([path]) >= _ANCHORS]
+        rng, outcomes = Random(0), defaultdict[str, Counter[str]](Counter)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for _ in range(_MOST_DRAWS * self._options.leaks):
+                if outcomes["a plain file"]["attributed"] == self._options.leaks:
+                    break
+                work, path = rng.choice(large)
+                mark = rng.choice(work.marks)
+                tree = work.copy(mark, [path])
+                plain = self._committed(at_tip(tree), mark)
+                outcomes["a plain file"][plain] += 1
+                if plain == "attributed":
+                    leaks = [put(tree) for put in ways.values()]
+                    for kind, outcome in zip(ways, pool.map(self._committed, leaks, repeat(mark)), strict=True):
+                        outcomes[kind][outcome] += 1
         return (f"{kind}: {dict(counts)}" for kind, counts in outcomes.items())
 
     def histories(self) -> Iterator[str]:
@@ -141,47 +158,28 @@ class _Study:
                 yield f"{path.name}: {match.verdict} of {name} in {len(found)}: {found[:3]}"
         yield f"{len(jars)} jars: {dict(sizes)}"
 
-    def _in_each_form(
-        self,
-        rng: Random,
-        plain: Callable[[Tree], Leak],
-        forms: Mapping[str, Callable[[Tree], Leak]],
-        outcome_of: Callable[[Leak, Mark], str],
-    ) -> defaultdict[str, Counter[str]]:
-        """Draw files and recipients until enough are attributed as plain files, and leak those in each form."""
-        large = [(work, path) for work in self._works for path in work.files if work.size([path]) >= _ANCHORS]
-        outcomes = defaultdict[str, Counter[str]](Counter)
-        for _ in range(_MOST_DRAWS * self._options.leaks):
-            if outcomes["a plain file"]["attributed"] == self._options.leaks:
-                break
-            work, path = rng.choice(large)
-            mark = rng.choice(work.marks)
-            tree = work.copy(mark, [path])
-            outcome = outcome_of(plain(tree), mark)
-            outcomes["a plain file"][outcome] += 1
-            if outcome == "attributed":
-                for kind, put in forms.items():
-                    outcomes[kind][outcome_of(put(tree), mark)] += 1
-        return outcomes
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(screen_data(work.project.tree[path] for path in work.plans) for work in self._works)
 
     @cached_property
     def _scans(self) -> DefaultScans:
-        return DefaultScans(self._works, self._scratch)
+        return DefaultScans(self._works, self._scratch, self._store)
 
     def _committed(self, commits: Commits, mark: Mark) -> str:
         matches = [found.match for found in self._scans.scan_commits(commits).found]
         return _outcome(matches, self._scans.registered(mark).id)
 
-    def _single_classes(self, work: Work, classes: Tree) -> dict[str, dict[str, int]]:
-        """Each file's classes, leaked alone."""
-        outcomes = defaultdict[str, Counter[str]](Counter)
+    def _single_classes(self, work: Work, classes: Tree) -> Counter[tuple[str, str]]:
+        """Each file's classes, leaked alone: how often each size has each outcome."""
+        outcomes = Counter[tuple[str, str]]()
         for path in work.files:
             stem, size = path.removesuffix(".java"), work.size([path])
             own = {name: each for name, each in classes.items() if name.startswith((f"{stem}.", f"{stem}$"))}
             if own and size >= _ANCHORS:
                 outcome = _outcome(self._scan(own), work.marks[0].id)
-                outcomes["20 to 25 anchors" if size <= 1.25 * _ANCHORS else "more"][outcome] += 1
-        return {size: dict(counts) for size, counts in sorted(outcomes.items())}
+                outcomes["20 to 25 anchors" if size <= 1.25 * _ANCHORS else "more anchors", outcome] += 1
+        return outcomes
 
     def _calibration(self, work: Work, classes: Tree, keys: int = 20_000) -> str:
         """How often innocent keys reach each uncorrected p-value in a unit, and how often theory says they do."""
@@ -219,8 +217,8 @@ class _Study:
         return [ScannedFile(p, each) for p, each in zip(paths, readings, strict=True) if isinstance(each, Reading)]
 
 
-def _as_text(put: Callable[[bytes], tuple[str, bytes]], tree: Tree) -> Tree:
-    return dict(map(put, tree.values()))
+def _as_text(put: Callable[[bytes], tuple[str, bytes]], tree: Tree) -> Commits:
+    return at_tip(dict(map(put, tree.values())))
 
 
 def _outcome(matches: Sequence[Match], mark: int) -> str:

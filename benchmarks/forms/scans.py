@@ -31,9 +31,9 @@ from registry.match.types import Mark
 
 
 class DefaultScans:
-    """Registers the works in an empty folder, and is its own `Workers`. No scan reuses what another one read."""
+    """Registers the works in an empty folder, and is its own `Workers`."""
 
-    def __init__(self, works: Sequence[Work], folder: Path) -> None:
+    def __init__(self, works: Sequence[Work], folder: Path, store: Store) -> None:
         self._extractor, self._cache = works[0].embedder.extractor, Cache(folder / "cache")
         self.sizes = Counter[str]()  # the files and bytes that were screened and extracted
         with open_registry(str(folder / "registry.db"), create=True) as registry:
@@ -47,8 +47,7 @@ class DefaultScans:
             catalogue = load_catalogue(registry)
         self._marks = {mark.key: mark for mark in catalogue.extractors[0].marks}
         self.names = {self.registered(work.marks[0]).work: work.project.name for work in works}
-        with closing(Store(folder / "unused.sqlite")) as store:
-            scan = scan_of(catalogue, ScanSettings(), self, store)
+        scan = scan_of(catalogue, ScanSettings(), self, store)
         self._scan = replace(scan, on_screened=self._counting("screened"), on_parsed=self._counting("extracted"))
 
     def registered(self, mark: Mark) -> Mark:
@@ -56,13 +55,15 @@ class DefaultScans:
         return self._marks[mark.key]
 
     def scan(self, path: Path) -> RepoResult:
+        """It reuses nothing, so that `sizes` counts all of it."""
         with TemporaryDirectory() as folder, closing(Store(Path(folder, "readings.sqlite"))) as store:
             return scan_repository(Entry.of_path(path), None, replace(self._scan, store=store))
 
     def scan_commits(self, commits: Commits) -> RepoResult:
+        """Like the repositories of one run, these share a store, and several threads may scan at once."""
         with TemporaryDirectory() as folder:
             make_repository(Path(folder), commits)
-            return self.scan(Path(folder))
+            return scan_repository(Entry.of_path(Path(folder)), None, self._scan)
 
     def open(self, entry: Entry, known: str | None) -> Repository | None:
         return self._cache.open_if_changed(entry, known, True, DEFAULT_SECONDS)
