@@ -1,5 +1,6 @@
 """Every finding as data for the page's script, which draws only the rows in view."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,12 +11,18 @@ from scanner.output.pages import printable_lines
 from scanner.output.report.words import Words, decided, holder, words, zeros
 from scanner.output.terminal import printable
 
+_GIST = re.compile(r"https?://(?:gist\.[^/]+|[^/]+/gist)(?:/[^/]+)?/[0-9a-f]+")
+
 
 def permalink(repo_url: str | None, commit: str | None, path: str, lines: tuple[int, int] | None) -> str:
     """The address of a commit's file on a host like GitHub, or of the archive that holds it. Empty if there is none."""
     file, inside, _ = path.partition(INSIDE)
     if not (commit and web_url(repo_url)):
         return ""
+    if _GIST.fullmatch(repo_url or ""):
+        # A gist has one page for all the files of a revision.
+        anchor = re.sub(r"\W+", "-", file.lower(), flags=re.ASCII).strip("-")
+        return f"{repo_url}/{commit}#file-{anchor}" + ("-L{}-L{}".format(*lines) if lines and not inside else "")
     return f"{repo_url}/blob/{commit}/{url_path(file)}" + ("#L{}-L{}".format(*lines) if lines and not inside else "")
 
 
