@@ -95,7 +95,7 @@ def traces(real, copy, back):
 
 def compare_classes(folder, base, steps, classpath, skip):
     """Compile each step's files against the classes of the steps before it, all in one JVM."""
-    jobs, checks, compiled, counts = [], [], [], Counter()
+    jobs, checks, compiled, counts = [], [], [], Counter({"changed files left out of compiling": 0})
 
     def add(tree):
         earlier = [str(folder / str(number) / "classes") for number in reversed(compiled)]
@@ -106,7 +106,9 @@ def compare_classes(folder, base, steps, classpath, skip):
     compiled.append(add(base))
     for step in steps:
         changed = {path for path, text in (step.copy or {}).items() if {text, step.back[path]} != {step.real[path]}}
-        counts["changed files left out of compiling"] += sum(bool(skip.search(path)) for path in changed)
+        for path in filter(skip.search, sorted(changed)):
+            print(step.commit, "not compiled:", path)
+            counts["changed files left out of compiling"] += 1
         if any(not skip.search(path) for path in step.real):
             real = add(step.real)
             checks += [(step, real, add(tree)) for tree in (step.copy, step.back) if tree and tree != step.real]

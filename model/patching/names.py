@@ -6,16 +6,13 @@ from itertools import count
 from model.features.facts import Kind
 from model.features.spellings import Spelling
 from model.java.program import Frozen, Member, Variable
-from model.patching.origins import Origin, is_unchanged
+from model.patching.origins import SURELY_COPIED, Origin, is_unchanged
 from model.patching.outline import Outline, variables_of
 from model.patching.pairs import Direction, FilePair
 from model.patching.refusal import UntranslatableError
 from model.patching.scopes import is_certain, plain_uses, scope_of
 from model.patching.tokens import WORD
 from model.patching.trees import TreePair
-
-_COPIED_PARAMETER = 10
-"""The strength of origin at which a new parameter is taken for a local of the code that moved. Chosen by hand."""
 
 
 class Naming:
@@ -44,26 +41,49 @@ class Naming:
             old = origin and origin.pair.source.variable_at.get(origin.pair.source.starts[origin.token])
             if origin and old and old.name == variable.name:
                 weak = variable.kind is Kind.PARAMETER and old.kind is not Kind.PARAMETER
-                if not weak or origin.strength >= _COPIED_PARAMETER:
+                if not weak or origin.strength >= SURELY_COPIED:
                     votes[origin.pair, old] += origin.strength * (2 if offset == variable.offsets[0] else 1)
         return votes.most_common(1)[0][0] if votes else None
 
     def _wanted(self, variable: Variable, member: Member) -> bytes:
         if variable in self.followed:
             pair, old = self.followed[variable]
-            return pair.names[old]
+            if pair is self.own or self.to_copy:
+                return pair.names[old]
+            if pair.names[old] != old.name:
+                return self._unlike_the_mark(pair.names[old], member)
         namesakes = [old for old in self._old_variables(member) if old.name == variable.name]
         rewritten = [old for old in namesakes if old in self.removed]
         if rewritten:
             return self.own.names[rewritten[0]]
-        if self.to_copy or variable.kind is Kind.PARAMETER:
+        if self.to_copy:
             return variable.name
+        if variable.kind is Kind.PARAMETER:
+            return self._parameter_name(variable)
         # New code in a copy may borrow a name from the code around it.
         if namesakes and all(self.own.names[old] != old.name for old in namesakes):
             return self.own.names[namesakes[0]]
-        if variable.name not in self.own.target_words and variable.name in self.own.renames:
+        if self.own.is_only_in_source(variable.name):
             return self.own.renames[variable.name]
-        return self.trees.counterpart(variable.name)
+        return self._unlike_the_mark(self.trees.counterpart(variable.name), member)
+
+    def _parameter_name(self, parameter: Variable) -> bytes:
+        """Its own name. If a new call passes a marked variable of that name, it may be named after that one."""
+        for variable, (pair, old) in self.followed.items():
+            if variable.name == parameter.name != pair.names[old] and self.own.is_only_in_source(variable.name):
+                uses = (at for at in variable.offsets if not is_unchanged(self.origins[self.patched.token_at(at)]))
+                if any((call := self.patched.node_at(at).parent) and call.type == "argument_list" for at in uses):
+                    raise self._refusal(parameter, "it has become a parameter")
+        return parameter.name
+
+    def _unlike_the_mark(self, name: bytes, member: Member) -> bytes:
+        """A name from another file of the original, with a number if in this file only the mark spells it."""
+        return self._numbered(name, member) if self.own.is_only_in_source(name) else name
+
+    def _numbered(self, name: bytes, member: Member) -> bytes:
+        code = member.record_header + b" " + self.patched.text[slice(*member.node.byte_range)]
+        taken = {*WORD.findall(code), *(self.names.get(v) for v in variables_of(member)), *self.own.renames}
+        return next(fresh for number in count(2) if (fresh := b"%s%d" % (name, number)) not in taken)
 
     def _old_variables(self, member: Member) -> list[Variable]:
         """The variables of the member that this one was before the patch."""
@@ -125,9 +145,7 @@ class Naming:
         if not candidates:
             raise self._refusal(variable, "the patch uses that name for something else")
         newer = min(candidates, key=lambda v: is_unchanged(self.origins[self.patched.token_at(v.offsets[0])]))
-        code = member.record_header + b" " + self.patched.text[slice(*member.node.byte_range)]
-        taken = {*WORD.findall(code), *(self.names[v] for v in variables_of(member))}
-        self.names[newer] = next(fresh for number in count(2) if (fresh := b"%s%d" % (name, number)) not in taken)
+        self.names[newer] = self._numbered(name, member)
 
     def _refusal(self, variable: Variable, reason: str) -> UntranslatableError:
         new_uses = (at for at in variable.offsets if not is_unchanged(self.origins[self.patched.token_at(at)]))

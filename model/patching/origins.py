@@ -11,7 +11,11 @@ from model.patching.tokens import common_runs
 UNCHANGED = sys.maxsize
 """The strength of a token on a line that the patch left alone."""
 
-# Both chosen by hand.
+SURELY_COPIED = 10
+"""The strength from which a likeness is taken for more than chance: about one statement. Chosen by hand."""
+
+# All chosen by hand.
+_SHORTEST_MOVE = 30  # tokens in a row from which code that moves in the original keeps its mark: a few statements
 _IN_PLACE_BONUS = 8  # a token of an edited line stays with that line, unless other code matches by this much more
 _MOST_PLACES = 20  # tried in one file for one seed, since tables repeat theirs thousands of times
 
@@ -22,14 +26,25 @@ class Origin(NamedTuple):
     strength: int  # grows with the length of the code that matches around it
 
 
-def origins_of(patched: Outline, own: FilePair, others: Sequence[FilePair], shortest_copy: int) -> list[Origin | None]:
-    """The best origin of each token. Code counts as copied from `shortest_copy` tokens in a row."""
+def origins_of(patched: Outline, own: FilePair, others: Sequence[FilePair], to_copy: bool) -> list[Origin | None]:
+    """The best origin of each token.
+
+    No mark may reach the original. So on the way there every match counts, one with the token's own name and
+    spelling beats a longer one without, and of two equal ones the marked one wins.
+    """
     origins: list[Origin | None] = [None] * len(patched.tokens)
+
+    def rank(origin: Origin, index: int) -> tuple[bool, int, bool]:
+        if to_copy or not SURELY_COPIED <= origin.strength < UNCHANGED:
+            return is_unchanged(origin), origin.strength, False
+        alike = origin.pair.source.written[origin.token] == patched.written[index]
+        return alike, origin.strength, origin.token in origin.pair.changed_tokens
 
     def offer(pair: FilePair, old: int, new: int, length: int, strength: int) -> None:
         for step in range(length):
-            if (known := origins[new + step]) is None or known.strength < strength:
-                origins[new + step] = Origin(pair, old + step, strength)
+            known, offered = origins[new + step], Origin(pair, old + step, strength)
+            if known is None or rank(known, new + step) < rank(offered, new + step):
+                origins[new + step] = offered
 
     for old, new, length, whole_lines in common_runs(own.source.tokens, patched.tokens, own.source.keys, patched.keys):
         strength = UNCHANGED if whole_lines else _likeness(own.source, old, patched, new, length) + _IN_PLACE_BONUS
@@ -38,7 +53,7 @@ def origins_of(patched: Outline, own: FilePair, others: Sequence[FilePair], shor
     seeds = [(index, patched.seed(index)) for index in changed]
     for pair in dict.fromkeys((own, *others)):
         for old, new, length in _copies(pair.source, patched, seeds):
-            if length >= shortest_copy:
+            if length >= _SHORTEST_MOVE or not to_copy:
                 offer(pair, old, new, length, _likeness(pair.source, old, patched, new, length))
     return origins
 
@@ -65,10 +80,4 @@ def _copies(
 
 def _likeness(source: Outline, old: int, patched: Outline, new: int, length: int) -> int:
     """How many tokens of a run are the same, names included, and follow the same spelling."""
-    return sum(_written(source, old + step) == _written(patched, new + step) for step in range(length))
-
-
-def _written(outline: Outline, index: int) -> bytes:
-    token = outline.tokens[index]
-    after_previous = outline.tokens[index - 1].end if index else 0
-    return outline.text[after_previous : token.end].strip()
+    return sum(source.written[old + step] == patched.written[new + step] for step in range(length))

@@ -53,6 +53,17 @@ class Outline:
         return {(self._token_of(site), spelling_of(site.code)): site for site in find_spellings(self.file)}
 
     @cached_property
+    def written(self) -> list[bytes]:
+        """Each token, after the tokens of spellings that stand right before it, as in `this.size`."""
+        written, before = [], b""
+        for token in self.code:
+            before += token.text
+            if token.text not in _SPELLING_TOKENS:
+                written.append(before)
+                before = b""
+        return written
+
+    @cached_property
     def seeds(self) -> dict[tuple[bytes, ...], list[int]]:
         """Where each short sequence of keys starts."""
         found = defaultdict(list)

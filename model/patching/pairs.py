@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 
 from model.features.spellings import Spelling
 from model.java import lexical
@@ -65,6 +66,17 @@ class FilePair:
     def target_words(self) -> set[bytes]:
         return set(WORD.findall(self.target.text))
 
+    def is_only_in_source(self, name: bytes) -> bool:
+        """Whether it is a variable's name that the target's file spells nowhere."""
+        return name in self.renames and name not in self.target_words
+
+    @cached_property
+    def changed_tokens(self) -> set[int]:
+        """The source's tokens that have another name or spelling in the target."""
+        offsets = {at for variable, name in self.names.items() if name != variable.name for at in variable.offsets}
+        named = {index for index, start in enumerate(self.source.starts) if start in offsets}
+        return named | {index for index, _ in self.switched}
+
     @cached_property
     def signs(self) -> tuple[int, int]:
         """How many renamed variables show that the source is the original, and how many show it of the target.
@@ -84,6 +96,12 @@ class FilePair:
 
 def stripped_lines(text: bytes) -> list[bytes]:
     return [line.strip() for line in text.split(b"\n")]
+
+
+def lines_and_pairs(text: bytes) -> list[bytes]:
+    """Each line without its indentation, and each two in a row, by which a line that is too short alone is known."""
+    lines = list(filter(None, stripped_lines(text)))
+    return [*lines, *map(b"\n".join, pairwise(lines))]
 
 
 def direction_of(pairs: Iterable[FilePair]) -> Direction:

@@ -1,5 +1,6 @@
 """From a patched source file to the same change in the target."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -9,17 +10,19 @@ from model.java.edits import Edit, edited
 from model.java.source import UnreadableError
 from model.patching.layout import with_layout_of
 from model.patching.names import Naming
-from model.patching.origins import is_unchanged, origins_of
+from model.patching.origins import SURELY_COPIED, is_unchanged, origins_of
 from model.patching.outline import Outline, name_edits, variables_of
-from model.patching.pairs import Direction, stripped_lines
+from model.patching.pairs import Direction, lines_and_pairs, stripped_lines
 from model.patching.prose import COMMENT_LINE, comment_edits, refuse_fixed_names
 from model.patching.refusal import UntranslatableError
 from model.patching.trees import TreePair, pair_of
 
 _ANOTHER_PROGRAM = "with the other tree's names it would be another program: rename the new variables in the patch"
-_SHORTEST_MOVE = 30
-"""Tokens in a row from which code that moves in the original keeps its mark in a copy: a few statements. In the other
-direction every match counts, since no mark may come back. Chosen by hand."""
+_BEFORE_TOKEN = {
+    Spelling.THIS: ("this.", re.compile(rb"\bthis\s*\.\s*\Z")),
+    Spelling.FINAL: ("final", re.compile(rb"\bfinal\b[^;(){}=]*\Z")),
+}
+"""What stands on its line before the token of an explicit site."""
 
 
 class Translation(NamedTuple):
@@ -36,12 +39,13 @@ def translate(source: bytes, target: bytes, patched: bytes, trees: TreePair) -> 
         if source == target:
             return Translation(patched, {})  # it can be neither marked nor scanned
         raise UntranslatableError(f"it cannot be read as Java: {error}") from None
-    added = set(stripped_lines(patched)).difference(stripped_lines(source))
+    added = set(lines_and_pairs(patched)).difference(lines_and_pairs(source))
     others = trees.sharing_lines(added.union(COMMENT_LINE.findall(b"\n".join(added))))
-    origins = origins_of(outline, own, others, _SHORTEST_MOVE if to_copy else 0)
+    origins = origins_of(outline, own, others, to_copy)
     naming = Naming(outline, own, origins, trees)
     if not to_copy:
         _refuse_unparsed(naming)
+        _refuse_fixed_spellings(naming)
         refuse_fixed_names(naming)
     edits = [*name_edits(naming.names), *_spelling_edits(naming), *comment_edits(naming, others)]
     if not edits and source == target:
@@ -77,6 +81,32 @@ def _is_hidden(naming: Naming, index: int) -> bool:
     token = naming.patched.tokens[index]
     member = naming.patched.member_near(token.start)
     return member is not None and any(naming.names[variable] == token.text for variable in variables_of(member))
+
+
+def _refuse_fixed_spellings(naming: Naming) -> None:
+    """Refuse a `this.` or `final` of the mark, or a `this.` that it took away, where that is no longer a site.
+
+    That happens when code moves away from its field. A `this.` that a variable of the field's name calls for is kept.
+    """
+    patched, lines = naming.patched, stripped_lines(naming.patched.text)
+    for index, (token, origin) in enumerate(zip(patched.tokens, naming.origins, strict=True)):
+        if not origin or origin.token not in origin.pair.changed_tokens:
+            continue
+        before = patched.text[patched.text.rfind(b"\n", 0, token.start) + 1 : token.start]
+        if origin.strength < SURELY_COPIED and lines[token.line] not in origin.pair.changed_lines:
+            continue
+        for kind, (word, pattern) in _BEFORE_TOKEN.items():
+            if (origin.token, kind) not in origin.pair.switched or (index, kind) in patched.sites:
+                continue
+            explicit = origin.pair.source.sites[origin.token, kind].explicit
+            member = patched.member_near(token.start)
+            shadowed = any(variable.name == token.text for variable in (variables_of(member) if member else ()))
+            if explicit == bool(pattern.search(before)) and (not shadowed if kind is Spelling.THIS else explicit):
+                raise UntranslatableError(
+                    f"the trees differ in the `{word}` before `{token.text.decode(errors='replace')}`, and here it "
+                    f"cannot be changed safely: {'take it out' if explicit else 'add it'} in the patch",
+                    token.start,
+                )
 
 
 def _refuse_unparsed(naming: Naming) -> None:

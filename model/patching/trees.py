@@ -1,10 +1,11 @@
 """What marking changed anywhere in two trees, for code and names that a patch takes from other files."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from model.errors import ScannerError
-from model.patching.pairs import FilePair, direction_of, stripped_lines
+from model.patching.pairs import FilePair, direction_of, lines_and_pairs
 from model.patching.tokens import WORD
 
 _SHORTEST_TELLING_LINE = 16  # bytes. Shorter lines stand in too many files to show where code came from
@@ -23,8 +24,8 @@ class TreePair:
         self.direction = direction_of(_pairs(self._differing))
 
     def sharing_lines(self, lines: Iterable[bytes]) -> list[FilePair]:
-        """The files whose source has one of these lines, given without indentation, and whose target lacks it."""
-        telling = {line for line in lines if len(line) >= _SHORTEST_TELLING_LINE}
+        """The files whose source has one of these lines, or pairs of lines, more often than their target."""
+        telling = {line for line in lines if len(line) >= _SHORTEST_TELLING_LINE * len(line.splitlines())}
         return list(_pairs(texts for texts in self._differing if not telling.isdisjoint(_source_only_lines(*texts))))
 
     def counterpart(self, word: bytes) -> bytes:
@@ -49,7 +50,7 @@ def _pairs(texts: Iterable[tuple[bytes, bytes]]) -> Iterator[FilePair]:
 
 @lru_cache(_CACHED_FILES)
 def _source_only_lines(source: bytes, target: bytes) -> frozenset[bytes]:
-    return frozenset(stripped_lines(source)).difference(stripped_lines(target))
+    return frozenset(Counter(lines_and_pairs(source)) - Counter(lines_and_pairs(target)))
 
 
 @lru_cache(_CACHED_FILES)

@@ -173,6 +173,57 @@ def test_code_that_is_copied_to_a_new_file_comes_back_unmarked():
     assert applied(diff(COPY, ORIGINAL, with_new_file(COPY))) == with_new_file(ORIGINAL)
 
 
+def with_other(text, body):
+    return {"src/A.java": text, "src/B.java": b"class B {\n    int other(int[] values) {\n%s    }\n}\n" % body}
+
+
+def with_method(tree, body):
+    method = b"    int added(int[] values) {\n%s    }\n\n    int signs" % body
+    return tree | {"src/A.java": tree["src/A.java"].replace(b"    int signs", method)}
+
+
+def counting(name):
+    return b"        int %s = values.length * 2;\n        return %s + values[0];\n" % (name, name)
+
+
+def test_a_name_from_another_file_gets_a_number_where_this_file_has_it_as_a_mark():
+    original, copy = with_other(ORIGINAL, counting(b"numRows")), with_other(COPY, counting(b"rowCount"))
+    result = applied(diff(copy, original, with_method(copy, counting(b"rowCount"))))
+    assert result == with_method(original, counting(b"numRows2"))
+
+
+def test_a_copied_line_loses_its_mark_though_the_original_has_the_same_line_elsewhere():
+    twin = b"    }\n    int twin(int[] values) {\n" + counting(b"size").replace(b"+", b"-")
+    original, copy = with_other(ORIGINAL, counting(b"total") + twin), with_other(COPY, counting(b"size") + twin)
+    result = applied(diff(copy, original, with_method(copy, counting(b"size"))))
+    assert result == with_method(original, counting(b"total"))
+
+
+def test_a_mark_on_lines_that_are_too_short_alone_is_taken_off():
+    def body(name):
+        return b"        int %s = 1234;\n        values[0] = values.length;\n        return %s;\n" % (name, name)
+
+    original, copy = with_other(ORIGINAL, body(b"at")), with_other(COPY, body(b"n"))
+    original["src/C.java"] = copy["src/C.java"] = b"class C { int n; }\n"
+    assert applied(diff(copy, original, with_method(copy, body(b"n")))) == with_method(original, body(b"at"))
+
+
+def test_a_parameter_that_is_named_after_a_marked_argument_is_refused():
+    change = MARKED_RETURN, b"return half(numRows);\n    }\n    long half(long numRows) {\n return 1 >> numRows;"
+    assert "`numRows` has another name" in refusal(diff(COPY, ORIGINAL, COPY.replace(*change)))
+
+
+def test_a_this_of_the_mark_is_refused_once_its_field_is_inherited():
+    pulled_up = COPY.replace(b"class A {\n    int limit;", b"class A extends Base {")
+    assert "the `this.` before `limit`" in refusal(diff(COPY, ORIGINAL, pulled_up))
+    repaired = carried(COPY, ORIGINAL, pulled_up.replace(b"this.limit", b"limit"))
+    assert repaired == ORIGINAL.replace(b"class A {\n    int limit;", b"class A extends Base {")
+
+
+def test_a_final_of_the_mark_is_refused_once_it_makes_a_constant():
+    assert "the `final` before `numRows`" in refusal(diff(COPY, ORIGINAL, COPY.replace(b"values.length", b"3")))
+
+
 def test_an_extracted_method_comes_back_unmarked():
     def extracted(text, names):
         line = text.split(b"\n")[19]
