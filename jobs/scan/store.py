@@ -5,6 +5,7 @@ Each outcome has a checksum, and one that fails it is made again. A file that SQ
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
@@ -20,6 +21,8 @@ from model.errors import ScannerError
 
 _KEYS_AT_ONCE = 500  # below the 999 parameters that some builds of SQLite allow
 _CHECKSUM_BYTES = 4
+# Keys are random, so one write rewrites much of the index. What the screen found waits until one of these is reached.
+_MOST_WAITING, _LONGEST_WAIT_SECONDS = 100_000, 20  # set by judgement
 _NOT_DAMAGE = ("FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "BUSY", "LOCKED", "NOMEM")  # SQLite's names of errors
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _SCHEMA = """
@@ -53,6 +56,8 @@ class Store:
         self._path = path
         self._lock = threading.Lock()
         self._closed = False
+        self._waiting: dict[bytes, Outcome] = {}  # put, and not yet written
+        self._written_at = time.monotonic()
         self._claimed: dict[bytes, threading.Event] = {}
         with self._using():
             self._database = sqlite3.connect(path, check_same_thread=False)
@@ -61,12 +66,14 @@ class Store:
     @contextmanager
     def claim(self, method: AnyMethod, blobs: Iterable[str]) -> Iterator[Claim]:
         """Split blobs into those that are stored, those that another thread is reading, and the caller's."""
-        keys = {method.key + bytes.fromhex(blob): blob for blob in blobs}
+        prefix = method.key
+        keys = {prefix + bytes.fromhex(blob): blob for blob in blobs}
         claim, done = Claim(), threading.Event()
         with self._using():
-            for key, kind, data in self._or_reset(lambda: list(self._select(list(keys)))):
-                intact = isinstance(data, bytes) and data == _with_checksum(key, kind, data[_CHECKSUM_BYTES:])
-                if intact and key in keys:
+            claim.known.update({keys.pop(key): self._waiting[key] for key in keys.keys() & self._waiting.keys()})
+            for key, kind, data in self._or_reset(lambda: list(self._select(sorted(keys)))):
+                well_formed = key in keys and isinstance(kind, int) and isinstance(data, bytes)
+                if well_formed and data == _with_checksum(key, kind, data[_CHECKSUM_BYTES:]):
                     claim.known[keys.pop(key)] = decode(kind, data[_CHECKSUM_BYTES:])
             for key, blob in keys.items():
                 reader = self._claimed.setdefault(key, done)
@@ -79,25 +86,43 @@ class Store:
         finally:
             with self._lock:
                 for blob in claim.mine:
-                    del self._claimed[method.key + bytes.fromhex(blob)]
+                    del self._claimed[prefix + bytes.fromhex(blob)]
             done.set()
 
     def put(self, method: AnyMethod, outcomes: Mapping[str, Outcome]) -> None:
-        rows = [(method.key + bytes.fromhex(b), *encode(o)) for b, o in outcomes.items() if not isinstance(o, Lost)]
-        checked = [(key, kind, _with_checksum(key, kind, data)) for key, kind, data in rows]
+        prefix = method.key
+        lasting = {prefix + bytes.fromhex(blob): each for blob, each in outcomes.items() if not isinstance(each, Lost)}
         with self._using():
-            self._or_reset(lambda: self._insert(checked))
+            if not isinstance(method, ScreeningMethod):
+                self._write(lasting)
+                return
+            self._waiting |= lasting
+            if len(self._waiting) >= _MOST_WAITING or time.monotonic() > self._written_at + _LONGEST_WAIT_SECONDS:
+                self._write_waiting()
 
     def trim(self, max_bytes: int) -> None:
         """Drop the oldest readings until the rest fit."""
         with self._using():
+            self._write_waiting()
             self._or_reset(lambda: self._delete_oldest(max_bytes))
 
     def close(self) -> None:
         if not self._closed:
             with self._using():
                 self._closed = True
-                self._database.close()
+                try:
+                    self._write_waiting()
+                finally:
+                    self._database.close()
+
+    def _write_waiting(self) -> None:
+        waiting, self._waiting, self._written_at = self._waiting, {}, time.monotonic()
+        self._write({key: waiting[key] for key in sorted(waiting)})
+
+    def _write(self, outcomes: Mapping[bytes, Outcome]) -> None:
+        encoded = zip(outcomes, map(encode, outcomes.values()), strict=True)
+        if rows := [(key, kind, _with_checksum(key, kind, data)) for key, (kind, data) in encoded]:
+            self._or_reset(lambda: self._insert(rows))
 
     def _select(self, keys: list[bytes]) -> Iterator[tuple[bytes, int, bytes]]:
         for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -147,4 +172,4 @@ class Store:
 
 def _with_checksum(key: bytes, kind: int, data: bytes) -> bytes:
     """The data, after a checksum of the whole row."""
-    return zlib.crc32(data, zlib.crc32(ascii((key, kind)).encode())).to_bytes(_CHECKSUM_BYTES) + data
+    return zlib.crc32(data, zlib.crc32(key, kind)).to_bytes(_CHECKSUM_BYTES) + data

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from jobs.scan.method import ReadingMethod
-from jobs.scan.outcomes import Lost, Skipped
+from jobs.scan.outcomes import NOTHING, Lost, Skipped
+from jobs.scan.screening import ScreeningMethod
 from jobs.scan.store import Store
 from model.errors import ScannerError
 from model.network.weights import Weights
@@ -29,6 +30,17 @@ def known(store, blobs):
 def test_only_lasting_outcomes_are_kept(store):
     store.put(METHOD, {"aa": Unread("deep"), "bb": Skipped("pointer"), "cc": Lost("worker died")})
     assert known(store, ["aa", "bb", "cc"]) == {"aa": Unread("deep"), "bb": Skipped("pointer")}
+
+
+def test_what_was_screened_is_known_before_and_after_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("jobs.scan.store._MOST_WAITING", 2)
+    method, outcomes = ScreeningMethod([]), dict.fromkeys(["cc", "bb", "aa"], NOTHING)
+    for to_put in outcomes, []:
+        with closing(Store(tmp_path / "readings.sqlite")) as store:
+            for blob in to_put:
+                store.put(method, {blob: NOTHING})
+            with store.claim(method, [*outcomes, "dd"]) as claim:
+                assert (claim.known, claim.mine) == (outcomes, ["dd"])
 
 
 def test_a_thread_that_outlives_the_scan_does_not_empty_the_store(tmp_path):
