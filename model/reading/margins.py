@@ -15,8 +15,9 @@ _HTML_CODE = re.compile(
 _TAG = re.compile(rb"</?(?:pre|PRE|code|CODE|textarea|span|div|font|strong|em|br|a|b|i)(?: [^<>\n]*|/)?>")
 _ENTITY = re.compile(rb"&#?\w{1,8};")
 
-PROSE = re.compile(rb"%s|\\[^\n]|(//[^\n]*|(?<![\w/*.])/\*.*?(?:\*/|\Z))" % LITERAL, re.DOTALL)
-"""A literal, a stray escape, or a comment as the group. In `src/*.java` no comment starts."""
+# Each alternative starts with a plain byte, so that the search can skip to the next one.
+PROSE = re.compile(rb"%s|\\[^\n]|//[^\n]*|/(?<![\w/*.]/)\*(?>[^*]*+(?:\*(?!/)[^*]*+)*)(?:\*/)?" % LITERAL, re.DOTALL)
+"""A literal, a stray escape, or a comment. In `src/*.java` no comment starts."""
 _LINE_MARGIN = re.compile(rb"^[ \t]*\*(?!/) ?", re.MULTILINE)
 
 
@@ -32,7 +33,7 @@ def comments_of(text: bytes) -> bytes:
     """What the text's comments say, each on its own lines, with nothing else."""
     parts, done = [], 0
     for found in PROSE.finditer(text):
-        if comment := found[1]:
+        if (comment := found[0]).startswith(b"/"):
             parts.append(b"\n" * text.count(b"\n", done, found.start()))
             line_comment = comment.startswith(b"//")
             parts.append(comment[2:] if line_comment else _LINE_MARGIN.sub(b"", comment[2:].removesuffix(b"*/")) + b" ")

@@ -29,7 +29,7 @@ _METHOD = (
     % (_NOT_A_METHOD)
 )
 _TYPE = rb"(?<![\w$.])(?:class|interface|enum|record)\s++[A-Z][^{};=`\"]{0,400}+\{"
-_HEADER = re.compile(rb"%s|%s" % (_TYPE, _METHOD))
+_HEADER = re.compile(rb"(?=[A-Za-z_$])(?<![\w$.])(?:%s|%s)" % (_TYPE, _METHOD))  # the start rules out most places fast
 _BEFORE_NAME = (string.ascii_letters + string.digits).encode() + b"_$.,<>?&@[] \t"
 _BRACE = re.compile(rb"[{}]")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -91,11 +91,13 @@ class _Finder:
                     self.search(comments_of(view), depth - 1)
 
     def _search_code(self, text: bytes) -> None:
+        if not self._fragments and b"{" not in text:
+            return
         code = PROSE.sub(lambda prose: prose[0].translate(_BLANK), text)
         ends, newlines = _block_ends(code), [found.start() for found in re.finditer(b"\n", code)]
         budget = _PARSES * len(text)
         done, headed = 0, False  # the start of the code that no passage holds yet, and whether a method starts there
-        for header in _HEADER.finditer(code):
+        for header in _HEADER.finditer(code, 0, code.rfind(b"{") + 1):
             if header.start() < done or (start := _header_start(code, header.start(), done)) is None:
                 continue
             self._add_fragments(text, code, slice(done, start), headed, newlines)
