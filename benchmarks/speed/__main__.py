@@ -57,11 +57,6 @@ _PEER_SHARE = 0.9  # of the memory that is available
     metavar="GB",
     help="A clone detector is stopped above this. By default nine tenths of what is available.",
 )
-@click.option(
-    "--first-release",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="A checkout of release 0.1.0, to compare with.",
-)
 @other_inputs.options
 def main(
     inputs: tuple[Path, ...],
@@ -70,9 +65,8 @@ def main(
     scale: float,
     registered: tuple[Path, ...],
     peer_memory: float | None,
-    first_release: Path | None,
 ) -> None:
-    for checkout in filter(None, (ROOT, first_release)):
+    for checkout in filter(None, (ROOT, other_inputs.given("older"))):
         for package in ("scanner", "jobs", "registry", "model"):
             compileall.compile_dir(checkout / package, quiet=1)  # as installing does
     torch.set_num_threads(1)
@@ -80,7 +74,7 @@ def main(
     click.echo(f"{usable_cores()} cores, load {os.getloadavg()[0]:.1f} at the start, medians of {runs}.\n\n{HEADER}")
     missed = False
     with tempfile.TemporaryDirectory(prefix="scanner-bench-") as folder:
-        bench = Bench(Path(folder), inputs, registered, runs, scale, peer_bytes, first_release)
+        bench = Bench(Path(folder), inputs, registered, runs, scale, peer_bytes)
         for name in sections or SECTIONS:
             start = time.monotonic()
             for figure in SECTIONS[name](bench):

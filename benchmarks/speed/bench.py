@@ -49,7 +49,6 @@ class Bench:
     runs: int
     scale: float  # of every size, where 1 is the size that the targets are set for
     peer_bytes: float
-    first_release: Path | None = None  # a checkout of release 0.1.0
 
     def scaled(self, size: int) -> int:
         return max(round(size * self.scale), 1)

@@ -10,6 +10,7 @@ from benchmarks.scale import MARKS, Source
 from benchmarks.speed.bench import Bench, parsing
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.inputs import read_sources
+from benchmarks.speed.other_inputs import given
 from jobs.cores import usable_cores
 from model.features.formats import EVEN
 from model.features.release import SourceFile, name_sites, register
@@ -37,7 +38,7 @@ def against_the_parse(bench: Bench) -> Iterator[Figure]:
 
 
 def small_repository(bench: Bench) -> Iterator[Figure]:
-    name, checkout = "One small repository", bench.first_release
+    name, checkout = "One small repository", given("older")
     tasks = [bench.scanning(bench.small), bench.scanning(bench.small, "--workers", str(usable_cores()))]
     if checkout:
         registry = bench.marked(bench.library, MARKS, checkout) / "registry.db"
@@ -49,7 +50,7 @@ def small_repository(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{name}: release 0.1.0, wall", first[0], "s")
         yield Figure(f"{name}: scan / release 0.1.0, wall", default / first[0], most=0.5)
     else:
-        yield Figure(f"{name}: scan / release 0.1.0, wall", None, "it needs --first-release", most=0.5)
+        yield Figure(f"{name}: scan / release 0.1.0, wall", None, "name its checkout with --older", most=0.5)
 
 
 def workers(bench: Bench) -> Iterator[Figure]:
