@@ -86,13 +86,13 @@ def hash_name(any_id: str) -> str:
     return "sha256" if len(any_id) == _SHA256_LENGTH else "sha1"
 
 
-def blob_id(content: bytes, like: str = "", kind: bytes = b"blob") -> str:
+def blob_id(content: bytes, like: str = "") -> str:
     """Return git's id for this content, made with the same hash function as the id `like`."""
-    digest = blob_hasher(len(content), like, kind)
+    digest = blob_hasher(len(content), like)
     digest.update(content)
     return str(digest.hexdigest())
 
 
-def blob_hasher(size: int, like: str = "", kind: bytes = b"blob") -> Any:
+def blob_hasher(size: int, like: str = "") -> Any:
     new = hashlib.sha256 if len(like) == _SHA256_LENGTH else hashlib.sha1
-    return new(b"%s %d\0" % (kind, size), usedforsecurity=False)
+    return new(b"blob %d\0" % size, usedforsecurity=False)

@@ -58,12 +58,13 @@ def text_hashes(texts: Sequence[bytes]) -> tuple[Indices, Hashes]:
     bounds = np.cumsum([len(text) + len(_PADDING) for text in texts], dtype=np.int64)
     starts, ends, words = _words(joined)
     run_hashes = _run_hashes(words)
+    spans = [(starts[: len(run_hashes)], ends[RUN_WORDS - 1 :], [run_hashes]), _literals(joined)]
     owners, hashes = [], []
-    for firsts, lasts, some in (starts[: len(run_hashes)], ends[RUN_WORDS - 1 :], run_hashes), _literals(joined):
-        owner = np.searchsorted(bounds, firsts)
-        within = lasts <= bounds[owner]
-        owners.append(owner[within])
-        hashes.append(some[within])
+    for firsts, lasts, kinds in spans:
+        counts = np.diff(np.searchsorted(firsts, bounds, "right"), prepend=0)  # of the spans that start in each text
+        within = np.flatnonzero(lasts <= np.repeat(bounds, counts))
+        owners += [np.repeat(np.arange(len(texts)), counts).take(within)] * len(kinds)
+        hashes += [some.take(within) for some in kinds]
     return np.concatenate(owners), np.concatenate(hashes)
 
 
@@ -81,7 +82,8 @@ def _words(text: bytes) -> tuple[Indices, Indices, _Wide]:
     signs = _between(data[1:], "A", "Z") | opens[1:]  # true at an edge of each word that is kept
     signs[:-1] |= opens[2:] & (data[1:-1] == ord(" "))
     kept = np.flatnonzero(signs.take(edges).view(np.uint16) != 0)  # both of its edges at once
-    starts, ends = (edges.reshape(-1, 2).take(kept, axis=0) + 1).T
+    kept *= 2
+    starts, ends = edges.take(kept) + 1, edges[1:].take(kept) + 1
     heads, words = _span_hashes(text, starts, ends)
     kept = np.flatnonzero(_keyword_table().take(_slots(heads)) != heads)
     return starts.take(kept), ends.take(kept), words.take(kept)
@@ -107,20 +109,21 @@ def _slots(heads: _Wide) -> Indices:
 
 def _run_hashes(words: _Wide) -> Hashes:
     count = max(len(words) - RUN_WORDS + 1, 0)
-    hashes = np.zeros(count, np.uint64)
-    for position in range(RUN_WORDS):
-        hashes = hashes * _ODD[2] + words[position : position + count]
+    hashes = words[:count].copy()
+    for position in range(1, RUN_WORDS):
+        hashes *= _ODD[2]
+        hashes += words[position : position + count]
     return _narrowed(hashes)
 
 
-def _literals(text: bytes) -> tuple[Indices, Indices, Hashes]:
-    """Where each long stretch between two quotes starts and ends, and its hash. Each counts twice, by two hashes."""
+def _literals(text: bytes) -> tuple[Indices, Indices, list[Hashes]]:
+    """Where each long stretch between two quotes starts and ends, and two hashes of it, so that it counts twice."""
     quotes = np.flatnonzero(np.frombuffer(text, np.uint8) == ord('"'))
     long = np.flatnonzero(np.diff(quotes) > SHORTEST_LITERAL)
-    starts, ends = quotes[long] + 1, quotes[long + 1]
-    middles = (starts + ends) // 2
+    starts, ends = quotes.take(long) + 1, quotes[1:].take(long)
+    middles = (starts + ends) >> 1
     hashes = _mixed(_span_hashes(text, starts, middles)[1]) + _span_hashes(text, middles, ends)[1]
-    return np.tile(starts, 2), np.tile(ends, 2), _narrowed(np.concatenate([hashes, ~hashes]))
+    return starts, ends, [_narrowed(hashes), _narrowed(~hashes)]
 
 
 def _among(values: _Wide, ascending: _Wide) -> Flags:
@@ -138,7 +141,7 @@ def _span_hashes(text: bytes, starts: Indices, ends: Indices) -> tuple[_Wide, _W
     lengths = ends - starts
     masks = _FIRST_BYTES.take(lengths, mode="clip")
     heads, tails = eights[starts] & masks, eights[np.maximum(ends - 8, starts)] & masks
-    return heads, _mixed(_mixed(heads) + tails + lengths.astype(np.uint64))
+    return heads, _mixed(_mixed(heads) + tails + lengths.view(np.uint64))
 
 
 def _mixed(values: _Wide) -> _Wide:
@@ -166,7 +169,7 @@ def source_hashes(source: bytes) -> Hashes:
 
     code = _IMPORT.sub(b"", _COMMENT_OR_LITERAL.sub(blanked, source))
     # Joined with nothing between them, so that no stretch between two literals is long enough to be hashed.
-    hashes = np.union1d(_telling_runs(code), _literals(_padded([b"".join(literals)]))[2])
+    hashes = np.union1d(_telling_runs(code), np.concatenate(_literals(_padded([b"".join(literals)]))[2]))
     # Where comments cut most of the runs, the file as it is delivered needs the runs that they make.
     intact = np.isin(hashes, text_hashes([source])[1]).sum()
     if intact < min(len(hashes) / 2, MOST_NEEDED) and (body := _BODY_START.search(source)):
@@ -244,7 +247,7 @@ class Screen:
         for numbers, pieces in _chunks(texts):
             owners, hashes = text_hashes(pieces)
             np.add.at(counts, numbers, np.bincount(owners, minlength=len(pieces)))
-            known.append(self._maybe_known(np.array(numbers, np.int64)[owners], hashes))
+            known.append(self._maybe_known(np.array(numbers, np.int64).take(owners), hashes))
         lengths = np.array(list(map(len, texts)), np.int64)
         needed = np.minimum(SHORT_NEEDED + counts // SHORT_HASHES_PER_MORE, NEEDED + lengths // BYTES_PER_MORE)
         return self._enough(np.concatenate(known), np.minimum(needed, MOST_NEEDED))

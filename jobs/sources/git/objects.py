@@ -4,6 +4,7 @@ That configuration can run programs. So git is given an empty repository of ours
 and everything is asked for by id. Grafts and replace refs, which could hide commits, are thereby off too.
 """
 
+import hashlib
 import io
 import os
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from jobs.sources.git.command import RepositoryError, TimeLimitError, git_output
-from jobs.sources.listing import blob_id, hash_name
+from jobs.sources.listing import hash_name
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
 
@@ -42,15 +43,19 @@ class Objects:
 
     def stream(self, ids: Collection[str], deadline: float) -> Generator[tuple[bytes, bytes], None, None]:
         """Yield each object's kind and content. Both are empty if it is missing or does not match its id."""
-        unread = None
+        unread, empty_digest = None, hashlib.new(hash_name(next(iter(ids), "")), usedforsecurity=False)
         with self._output(["cat-file", "--batch=%(objecttype) %(objectsize)", "--buffer"], deadline, ids) as output:
             for id_ in ids:
-                kind, _, size = output.readline().rstrip().partition(b" ")
+                header = output.readline()[:-1]
+                kind, _, size = header.partition(b" ")
                 found = size.isdigit()  # and not the word "missing"
                 content = output.read(int(size)) if found else b""
                 if not size or (found and not output.read(1)):  # git has failed, and leaving the block says why
                     break
-                if found and blob_id(content, id_, kind) == id_:
+                digest = empty_digest.copy()
+                digest.update(header + b"\0")
+                digest.update(content)
+                if digest.hexdigest() == id_:
                     yield kind, content
                 else:
                     unread = id_
