@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def server():
             command = [programs() / program, "-D", "data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        def create(name, encoding="UTF8"):
+        def create(encoding="UTF8"):
+            name = f"test_{uuid.uuid4().hex}"
             with psycopg.connect(
                 host=folder, user="scanner", password=PASSWORD, dbname="postgres", autocommit=True
             ) as db:

@@ -1,18 +1,16 @@
-"""The scan of one repository with everything real but Ray."""
+"""The scan of one repository with everything real, but in this process: a worker would import torch for each test."""
 
 from concurrent.futures import Future
 from contextlib import closing
-from time import monotonic
 
+from jobs.scan import steps
 from jobs.scan.job import scan_of
-from jobs.scan.outcomes import BatchResult
 from jobs.scan.repository import scan_repository
 from jobs.scan.screening import ScreeningMethod
 from jobs.scan.settings import ScanSettings
 from jobs.scan.store import Store
 from jobs.sources.cache import Cache
 from jobs.sources.entry import Entry
-from model.reading.extractor import Extractor
 from registry import queries
 from registry.db.database import open_registry
 from registry.findings.results import Depth
@@ -35,16 +33,15 @@ class Scanner:
         return self.cache.open_if_changed(entry, known, True, 60)
 
     def read(self, source, blobs, method):
-        start = monotonic()
         if isinstance(method, ScreeningMethod):
             self.screened += blobs
-            outcomes = method.run(source.read(blobs))
+            batch = steps.screen(method, source.locate(blobs))
         else:
             self.parsed += blobs
-            prepared = method.prepare(source.read(blobs))
-            outcomes = prepared.finish(Extractor(method.weights, "cpu").symbols(prepared.graphs))
+            parsed = steps.parse(method, source.locate(blobs))
+            batch = parsed.finish(steps.symbols(method, parsed.prepared.graphs))
         done = Future()
-        done.set_result(BatchResult(outcomes, monotonic() - start))
+        done.set_result(batch)
         return done
 
     def scan(self, place, history=False, time_limit=600, quick=False):

@@ -10,6 +10,8 @@ from registry.db.database import open_registry
 from scanner.cli import main
 from tests.jobs.scan.in_process import Scanner
 
+WORK = ("--owner", "Example", "--work", "ledger")
+
 
 class Shell:
     """Runs the real command in this process."""
@@ -34,6 +36,11 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "here")
     monkeypatch.setenv("SCANNER_DB", str(tmp_path / "data/registry.db"))
     return Shell()
+
+
+@pytest.fixture
+def embed(shell):
+    return lambda root, out, *more: shell.json("embed", root, "--out", out, *WORK, *more)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from tests.jobs.scan.marked import deliver
 from tests.jobs.sources.repos import processes_with
 
 BIN = Path(sys.executable).parent
+THIS_CHECKOUT = {"PATH": os.environ["PATH"], "PYTHONPATH": str(Path(__file__).parents[3])}
 
 
 class Site:
@@ -25,8 +26,7 @@ class Site:
         for name in ("home", "cwd"):
             (folder / name).mkdir()
         self.environment = {
-            "PATH": os.environ["PATH"],
-            "PYTHONPATH": str(Path(__file__).parents[3]),
+            **THIS_CHECKOUT,
             "HOME": str(folder / "home"),
             "SCANNER_DB": str(self.database),
             "SCANNER_CACHE_DIR": str(self.cache),

@@ -8,7 +8,7 @@ import pytest
 from jobs.embed.packing import pack
 from tests.jobs.scan.marked import copy_for
 from tests.jobs.sources.repos import Repo
-from tests.scanner.commands.test_embed import WORK
+from tests.scanner.commands.conftest import WORK
 from tests.scanner.commands.test_evidence import contents, edited, refusal, rewritten
 
 

@@ -15,15 +15,11 @@ from jobs.embed.archives import archive_digest
 from jobs.embed.packing import pack
 from jobs.sources.walk import digest_of
 from registry.marks.receipts import Receipt
-from tests.scanner.commands.test_embed import WORK, files, proven
+from tests.scanner.commands.conftest import WORK
+from tests.scanner.commands.test_embed import files, proven
 
 ROOT = Path(__file__).parents[3]
 INDENT = "perl -pi -e 's/^ +/\\t/' {files}"
-
-
-@pytest.fixture
-def embed(shell):
-    return lambda root, out, *more: shell.json("embed", root, "--out", out, *WORK, *more)
 
 
 def promised(delivery):

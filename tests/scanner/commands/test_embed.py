@@ -19,14 +19,9 @@ from registry.marks.receipts import Receipt, commit_to
 from registry.match.matcher import Matcher
 from registry.match.types import ScannedFile
 from tests.javac import compile_each
+from tests.scanner.commands.conftest import WORK
 
-WORK = ("--owner", "Example", "--work", "ledger")
 SMALL = "class Small { int f(String s) { int count = s.length(); int index = s.indexOf(1); return count + index; } }"
-
-
-@pytest.fixture
-def embed(shell):
-    return lambda root, out, *more: shell.json("embed", root, "--out", out, *WORK, *more)
 
 
 def files(root):

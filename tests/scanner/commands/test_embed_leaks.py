@@ -24,9 +24,9 @@ from registry.marks.receipts import sha256
 from tests.javac import compile_each
 from tests.jobs.sources.packing import tarred
 from tests.registry.records import deliver
+from tests.scanner.commands.conftest import WORK
 
 FORMAT1 = Path(__file__).parents[2] / "format1"
-WORK = ("--owner", "Example", "--work", "ledger")
 FOREIGN = b"package org.other; class Loans { int f(int[] a) { int total = a.length + 1; return total; } }"
 
 

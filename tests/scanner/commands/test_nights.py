@@ -10,8 +10,7 @@ from jobs.scan import job
 from tests.jobs.scan.in_process import Scanner
 from tests.jobs.sources.repos import Repo, java
 from tests.jobs.sources.server import Server
-from tests.registry.conftest import new_postgres, place  # noqa: F401
-from tests.scanner.commands.test_embed import WORK
+from tests.scanner.commands.conftest import WORK
 
 
 class InProcessWorkers(Scanner):
@@ -24,7 +23,7 @@ class InProcessWorkers(Scanner):
 
 
 @pytest.fixture
-def server(shell, place, tmp_path, monkeypatch):  # noqa: F811
+def server(shell, place, tmp_path, monkeypatch):
     workers = InProcessWorkers(tmp_path / "workers")
     monkeypatch.setattr(job, "ScanWorkers", lambda *_: workers)
     with Server() as server:

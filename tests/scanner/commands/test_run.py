@@ -98,7 +98,7 @@ def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, serv
             assert (site.cache / "running-ray").exists() == bool(engine) != bool(plain_workers(site))
             ray_folder = (site.cache / "running-ray").resolve()
             exposed = "".join(site.processes().values()).encode() + contents_of(ray_folder)
-            told = set(processes_with(TOKEN)) - {process.pid, driver(process)}
+            told = (processes_with(TOKEN).keys() & site.processes().keys()) - {process.pid, driver(process)}
             assert not (told if engine else told & set(plain_workers(site)))  # the driver's own git has its environment
             release.set()
             done = finished(process)

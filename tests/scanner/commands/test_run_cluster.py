@@ -15,7 +15,7 @@ import pytest
 from tests.jobs.scan.marked import copy_for, filler
 from tests.jobs.sources.repos import Repo, descendant, eventually, java
 from tests.jobs.sources.server import Server, refusing
-from tests.scanner.commands.scans import Site, finished
+from tests.scanner.commands.scans import THIS_CHECKOUT, Site, finished
 
 # `ray start --address` does not run while Ray is held to loopback, and Ray's own test cluster does.
 _NODES = """
@@ -48,7 +48,7 @@ def nodes(tmp_path):
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(),
         }
-        environment = shared | {"PATH": os.environ["PATH"], "HOME": str(homes[0]), "RAY_TMPDIR": short}
+        environment = shared | THIS_CHECKOUT | {"HOME": str(homes[0]), "RAY_TMPDIR": short}
         command = [sys.executable, "-c", _NODES, homes[1]]
         with subprocess.Popen(
             command, cwd=short, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE

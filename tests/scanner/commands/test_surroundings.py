@@ -16,7 +16,6 @@ from model.network.weights import EXTRACTOR, Weights
 from registry.db.database import open_registry
 from tests.jobs.sources.repos import Repo, java
 from tests.jobs.sources.server import refusing
-from tests.registry import postgres
 from tests.registry.records import deliver, leak, result, scan
 
 RUN = ("run", "--repos", "list.txt", "--cache-dir", "cache")
@@ -28,14 +27,6 @@ def no_ray(monkeypatch):
     with refusing() as dead:
         monkeypatch.setenv("SCANNER_GITHUB_URL", f"http://{dead}")
         yield
-
-
-@pytest.fixture(scope="module")
-def new_postgres():
-    if not postgres.programs() and not os.environ.get("CI"):
-        pytest.skip("PostgreSQL is not installed")
-    with postgres.server() as create:
-        yield create
 
 
 def register(place):
@@ -56,7 +47,7 @@ def test_a_path_that_was_moved_away_is_missing_and_not_fetched(shell, registry, 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_an_entry_of_3_kb_fails_alone(shell, request, monkeypatch, database):
     if database == "postgresql":
-        monkeypatch.setenv("SCANNER_DB", request.getfixturevalue("new_postgres")("long_entries"))
+        monkeypatch.setenv("SCANNER_DB", request.getfixturevalue("new_postgres")())
     register(os.environ["SCANNER_DB"])
     noise = "".join(random.Random(1).choices(string.ascii_letters, k=3000))
     Path("empty").mkdir()
@@ -68,14 +59,14 @@ def test_an_entry_of_3_kb_fails_alone(shell, request, monkeypatch, database):
 
 @pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
 def test_a_database_that_cannot_hold_every_name_is_refused(shell, new_postgres, library, encoding):
-    db = ("--db", new_postgres(encoding.lower(), encoding))
+    db = ("--db", new_postgres(encoding))
     embed = ("embed", library / "Loans.java", "--owner", "Example", "--work", "ledger", "--out", "out")
     for command in (embed, ("findings",)):
         assert f"has the encoding {encoding}: create" in shell.error(*command, *db)
 
 
 def test_the_clients_encoding_does_not_matter(shell, new_postgres, monkeypatch):
-    place = new_postgres("any_client")
+    place = new_postgres()
     register(place)
     monkeypatch.setenv("PGCLIENTENCODING", "SQL_ASCII")
     assert "Alder" in shell("deliveries", "--db", place).stdout
