@@ -11,7 +11,16 @@ from model.errors import ScannerError
 from registry.addresses import without_ending
 from registry.db import tables, views
 from registry.db.database import Registry
-from registry.db.rows import AcceptanceRow, AuthorisationRow, DeliveryRow, Finding, FullFinding, RepoCoverage, RunRow
+from registry.db.rows import (
+    AcceptanceRow,
+    AuthorisationRow,
+    DecisionRow,
+    DeliveryRow,
+    Finding,
+    FullFinding,
+    RepoCoverage,
+    RunRow,
+)
 from registry.findings.results import UNRESOLVED
 
 Condition = ColumnElement[bool]
@@ -158,6 +167,14 @@ def runs(registry: Registry, wanted: Filter = EVERYTHING) -> list[RunRow]:
 def last_run(registry: Registry) -> RunRow | None:
     with registry.read() as connection:
         return next(iter(_rows(connection, select(views.runs).order_by(views.runs.c.id.desc()).limit(1))), None)
+
+
+def decisions_by_finding(registry: Registry) -> dict[str, list[DecisionRow]]:
+    """The decisions about each finding that has any, the oldest first."""
+    found: dict[str, list[DecisionRow]] = {}
+    for row in _listing(registry, views.decisions, []):
+        found.setdefault(row["finding"], []).append(row)
+    return found
 
 
 def authorisations(registry: Registry) -> list[AuthorisationRow]:

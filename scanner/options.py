@@ -41,7 +41,7 @@ device = click.option(
     type=click.Choice(["auto", "cpu", "cuda"]),
     default="auto",
     show_default=True,
-    help="Where the model runs. `auto` uses a GPU if there is one.",
+    help="Where the model runs. `auto` uses a GPU if there is one, except in a small scan.",
 )
 
 model = click.option(

@@ -182,7 +182,7 @@ def _in_zip(file: IO[bytes]) -> Iterator[_Member]:
             )
 
 
-class _Rationed(io.RawIOBase):
+class _BoundedGzip(io.RawIOBase):
     """Gives `left` bytes at most, since `tarfile` reads a header of any size into memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -197,7 +197,7 @@ class _Rationed(io.RawIOBase):
 
 
 def _in_tar(file: IO[bytes]) -> Iterator[_Member]:
-    stream = _Rationed(file)
+    stream = _BoundedGzip(file)
     with tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as archive:
         for entry in archive:
             if entry.size < 0:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,7 @@ for attempt in 1 2 3; do chmod -R u+rwx "$1"; rm -rf -- "$1" && break; sleep 1; 
 """
 
 
-class Workshop:
+class FormatterFolder:
     """The folder in which one copy is formatted."""
 
     def __init__(self, folder: Path, watcher: IO[bytes]) -> None:
@@ -54,7 +55,7 @@ class Workshop:
                 process.wait()
             finally:
                 with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, 9)  # with whatever it left running
+                    os.killpg(process.pid, signal.SIGKILL)  # with whatever it left running
                 process.wait()
                 self._watcher.write(b"\n")
             if code := process.returncode:
@@ -67,8 +68,8 @@ class Workshop:
 
 
 @contextmanager
-def workshop(staging: Path) -> Iterator[Workshop]:
-    """What is in it has a key that is not yet recorded, so another process stands ready to remove it."""
+def formatter_folder(staging: Path) -> Iterator[FormatterFolder]:
+    """Make a private folder. The copy in it has a key that is not yet recorded, so a watcher removes it."""
     folder = Path(tempfile.mkdtemp(dir=staging))
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
@@ -82,7 +83,7 @@ def workshop(staging: Path) -> Iterator[Workshop]:
     ) as watcher:
         try:
             assert watcher.stdin
-            yield Workshop(folder, watcher.stdin)
+            yield FormatterFolder(folder, watcher.stdin)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 

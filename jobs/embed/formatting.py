@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import cast
 
 from jobs.embed.copies import SpooledCopy
-from jobs.embed.formatter import workshop
+from jobs.embed.formatter import formatter_folder
 from jobs.sources.listing import batches
 from jobs.sources.walk import TreeItem
 from model.errors import ScannerError
@@ -16,11 +16,11 @@ from model.reading.readings import Reading
 
 def format_copy(copy: SpooledCopy, command: str, staging: Path, extractor: Extractor, parameters: bool) -> None:
     """Whatever else the formatter writes, such as a build folder, is dropped."""
-    with workshop(staging) as shop:
-        copy.write(shop.tree)
-        shop.format(command, [item.name for item in copy.source.java])
+    with formatter_folder(staging) as private:
+        copy.write(private.tree)
+        private.format(command, [item.name for item in copy.source.java])
         for batch in batches(copy.source.java):
-            texts = {item: text for item in batch if (text := _formatted(shop.tree, item)) != copy.read(item)}
+            texts = {item: text for item in batch if (text := _formatted(private.tree, item)) != copy.read(item)}
             for item, text in texts.items():
                 if not same_program(copy.read(item), text):
                     raise ScannerError(

@@ -1,4 +1,4 @@
-"""What the workers make of one blob, and its bytes for the store and for Ray."""
+"""What the workers make of one blob, and its bytes for the store and for the way back from a worker."""
 
 import json
 from collections.abc import Sequence
@@ -48,9 +48,8 @@ def encode(outcome: Outcome) -> tuple[int, bytes]:
     if isinstance(outcome, Reading):
         return _READING, outcome.to_bytes()
     if isinstance(outcome, Screened):
-        return _SCREENED, json.dumps(
-            [outcome.files, outcome.unread]
-        ).encode() if outcome.files or outcome.unread else b""
+        found = outcome.files or outcome.unread
+        return _SCREENED, json.dumps([outcome.files, outcome.unread]).encode() if found else b""
     return _OMISSIONS.index(type(outcome)), outcome.reason.encode()
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_REPOSITORIES = 128  # each takes a thread of the driver, as does each batch; both are set by judgement
 _MAX_BATCHES = 1024
 _BATCHES_FOR_A_PROCESS = 4  # so that parsing goes on while torch is imported
-# A scan is small within both of these. Starting Ray takes about 5 s of CPU, a twentieth of the second.
+# A scan is small within both of these. Starting Ray takes about 5 s of CPU, a twentieth of the time limit.
 SMALL_SCAN_ENTRIES = 100  # set by judgement
 SMALL_SCAN_PARSING_SECONDS = 100
 

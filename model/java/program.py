@@ -94,7 +94,7 @@ class Function:
     arity: int = 0
     tokens: list[bytes] = field(default_factory=list)
     variables: list[Variable] = field(default_factory=list)  # in order of declaration
-    spellings: list[int] = field(default_factory=list)  # where explicit forms stand, in no order: see `spelled`
+    spellings: list[int] = field(default_factory=list)  # where explicit forms stand, in no order: see `Spelling`
 
     @property
     def start_line(self) -> int:

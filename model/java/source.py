@@ -91,6 +91,11 @@ def parse(raw: bytes) -> Source:
     return Source(text, codec, root, doubt, raw if revealed else None)
 
 
+def as_utf8(content: bytes) -> bytes:
+    """Convert UTF-16 to UTF-8 even if it is damaged, and leave anything else as it is."""
+    return content.decode("utf-16", "replace").encode() if content[:2] in _UTF16 else content
+
+
 def _with_most_methods(text: bytes, root: Node) -> Node:
     """The tree of a broken file, or that of its repair if it has more of the methods."""
     bodies = repair.method_bodies(text)

@@ -47,6 +47,11 @@ class Outline:
         index = bisect_right(members, offset, key=lambda member: member.node.end_byte)
         return members[index] if index < len(members) else None
 
+    def variables_near(self, offset: int) -> list[Variable]:
+        """The variables of `member_near`, or none."""
+        member = self.member_near(offset)
+        return variables_of(member) if member else []
+
     @cached_property
     def sites(self) -> dict[tuple[int, Spelling], SpellingSite]:
         """The spelling sites, by the token that each belongs to and its kind."""

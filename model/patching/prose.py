@@ -9,7 +9,6 @@ from model.java.edits import Edit, edited
 from model.java.program import Variable
 from model.patching.names import Naming
 from model.patching.origins import is_unchanged
-from model.patching.outline import variables_of
 from model.patching.pairs import FilePair
 from model.patching.refusal import UntranslatableError
 from model.patching.scopes import scope_of
@@ -54,8 +53,7 @@ def comment_edits(naming: Naming, others: list[FilePair]) -> Iterator[Edit]:
 
 def _name_at(naming: Naming, offset: int, word: bytes) -> bytes:
     """The target's name for what a word means in a comment at this offset."""
-    member = naming.patched.member_near(offset)
-    if namesakes := [variable for variable in (variables_of(member) if member else ()) if variable.name == word]:
+    if namesakes := [variable for variable in naming.patched.variables_near(offset) if variable.name == word]:
         return naming.names[min(namesakes, key=partial(_distance, offset))]
     if naming.to_copy or word in naming.own.target_words:
         return word
@@ -74,8 +72,7 @@ def refuse_fixed_names(naming: Naming) -> None:
         if is_unchanged(origin) or token.start in patched.variable_at:
             continue
         if token.text.startswith(b'"'):
-            member = patched.member_near(token.start)
-            renamed = {v.name for v in (variables_of(member) if member else ()) if naming.names[v] != v.name}
+            renamed = {v.name for v in patched.variables_near(token.start) if naming.names[v] != v.name}
             what, names = "string", comments.named(token.text, renamed)
         elif token.text in removed and _declares_field(naming, token.start):
             what, names = "field", {token.text}

@@ -11,7 +11,7 @@ from model.java.source import UnreadableError
 from model.patching.layout import with_layout_of
 from model.patching.names import Naming
 from model.patching.origins import SURELY_COPIED, is_unchanged, origins_of
-from model.patching.outline import Outline, name_edits, variables_of
+from model.patching.outline import Outline, name_edits
 from model.patching.pairs import Direction, lines_and_pairs, stripped_lines
 from model.patching.prose import COMMENT_LINE, comment_edits, refuse_fixed_names
 from model.patching.refusal import UntranslatableError
@@ -79,8 +79,7 @@ def _spelling_edits(naming: Naming) -> Iterator[Edit]:
 def _is_hidden(naming: Naming, index: int) -> bool:
     """Whether a variable of its member takes the name of the field at this token."""
     token = naming.patched.tokens[index]
-    member = naming.patched.member_near(token.start)
-    return member is not None and any(naming.names[variable] == token.text for variable in variables_of(member))
+    return any(naming.names[variable] == token.text for variable in naming.patched.variables_near(token.start))
 
 
 def _refuse_fixed_spellings(naming: Naming) -> None:
@@ -99,9 +98,9 @@ def _refuse_fixed_spellings(naming: Naming) -> None:
             if (origin.token, kind) not in origin.pair.switched or (index, kind) in patched.sites:
                 continue
             explicit = origin.pair.source.sites[origin.token, kind].explicit
-            member = patched.member_near(token.start)
-            shadowed = any(variable.name == token.text for variable in (variables_of(member) if member else ()))
-            if explicit == bool(pattern.search(before)) and (not shadowed if kind is Spelling.THIS else explicit):
+            shadowed = any(variable.name == token.text for variable in patched.variables_near(token.start))
+            kept_as_marked = explicit == bool(pattern.search(before))
+            if kept_as_marked and (not shadowed if kind is Spelling.THIS else explicit):
                 raise UntranslatableError(
                     f"the trees differ in the `{word}` before `{token.text.decode(errors='replace')}`, and here it "
                     f"cannot be changed safely: {'take it out' if explicit else 'add it'} in the patch",

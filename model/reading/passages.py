@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from model.java.program import Frozen, Identity, JavaFile
-from model.java.source import MAX_FILE_BYTES, UnreadableError
+from model.java.source import MAX_FILE_BYTES, UnreadableError, as_utf8
 from model.reading.analysis import analyse
 from model.reading.margins import PROSE, comments_of, without_margins
 
@@ -65,10 +65,8 @@ def source_passages(raw: bytes, parameters: bool, seen: Container[Identity] | No
 def text_passages(raw: bytes, parameters: bool) -> list[Passage]:
     if len(raw) > MAX_FILE_BYTES:
         raise UnreadableError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raw = raw.decode("utf-16", "replace").encode()
     finder = _Finder(parameters, fragments=True)
-    finder.search(_unix_lines(raw.removeprefix(codecs.BOM_UTF8)), _COMMENT_DEPTH)
+    finder.search(_unix_lines(as_utf8(raw).removeprefix(codecs.BOM_UTF8)), _COMMENT_DEPTH)
     return finder.passages
 
 

@@ -19,7 +19,6 @@ from sqlalchemy import (
 )
 
 from registry.db.columns import AnyText, Moment
-from registry.db.renamings import renamings_table
 
 REVISION = "0004"
 """The newest migration. Naming it here spares every query the import of alembic."""
@@ -100,7 +99,7 @@ releases = Table(
     # No receipt commits to the next four, and a release of format 1 starts without them.
     Column("paths", JSON),  # of the files in `data`, in order
     Column("excluded", JSON),  # the numbers of the files in `data` that a later --exclude took back
-    Column("naming", LargeBinary),  # from `match.naming.naming_of`: how the source named its variables
+    Column("naming", LargeBinary),  # from `match.first_names.naming_of`: how the source named its variables
     Column("screen", LargeBinary),  # from `screen_data`; none with --key-only
 )
 
@@ -119,7 +118,17 @@ deliveries = Table(
     _required("receipt", Text),
 )
 
-renamings = renamings_table(metadata)
+# Receipts never change, so a renamed mark's last row here states the names that it must have.
+renamings = Table(
+    "renamings",
+    metadata,
+    _id(),
+    _required("mark_id", ForeignKey("marks.id")),
+    _required("work", AnyText),
+    Column("recipient", AnyText),
+    _required("renamed_at", Moment),
+    _required("renamed_by", AnyText),
+)
 
 # What was scanned.
 

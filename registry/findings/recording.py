@@ -14,7 +14,6 @@ from registry.findings.coverage import could_have_seen
 from registry.findings.detections import load_files, save_detection
 from registry.findings.results import Found, RepoResult, State
 from registry.findings.triage import AUTOMATIC, apply_authorisations, set_state
-from registry.marks.names import copy_finding_id
 from registry.marks.receipts import sha256
 from registry.match.types import Method, Verdict
 
@@ -28,7 +27,7 @@ def record_findings(connection: Connection, run: int, repository: int, result: R
     for found in _without_repeated_copies(result.found):
         finding, disclosed = _identify(connection, result.identity, found)
         if found.match.mark is None:
-            finding = copy_finding_id(connection, repository, found.match.work, finding)
+            finding = _copy_finding_id(connection, repository, found.match.work, finding)
         raised += _record(connection, run, repository, finding, known.pop(finding, None), found, disclosed)
     for row in known.values():
         if row.current and could_have_seen(result, _places(connection, row), partial(_saved, connection, row)):
@@ -74,6 +73,17 @@ def _identify(connection: Connection, repository: str, found: Found) -> tuple[st
         mark = connection.execute(query).one()
         subject, disclosed = [mark.commitment], mark.disclosed_at is not None
     return sha256(json.dumps([repository, *subject]).encode())[:ID_DIGITS], disclosed
+
+
+def _copy_finding_id(connection: Connection, repository: int, work: int, derived: str) -> str:
+    """The id of a work's `copy` finding in a repository. `derived` is made from the name, which may have changed."""
+    query = select(findings.c.id, findings.c.work_id).filter_by(repository_id=repository, mark_id=None)
+    taken = {row.id: row.work_id for row in connection.execute(query.order_by(findings.c.first_seen_at, findings.c.id))}
+    if own := [finding for finding, whose in taken.items() if whose == work]:
+        return derived if derived in own else str(own[0])
+    while derived in taken:  # by a work that had this name before
+        derived = sha256(derived.encode())[: len(derived)]
+    return derived
 
 
 def _record(

@@ -16,9 +16,6 @@ from registry.marks.integrity import require_intact
 from registry.marks.receipts import sha256
 from registry.match.types import Mark, Release
 
-_RULES = 2
-"""Raised when the same code and marks give other findings, so that repositories are matched again."""
-
 
 @dataclass(frozen=True)
 class ExtractorMarks:
@@ -34,7 +31,7 @@ class ExtractorMarks:
 
 @dataclass(frozen=True)
 class Catalogue:
-    digest: str  # changes whenever the same code could give other findings; tells nothing of the keys
+    digest: str  # changes with whatever in the registry bears on findings; tells nothing of the keys
     extractors: list[ExtractorMarks]
     screens: Sequence[bytes] = field(default=(), repr=False)  # what the releases registered for the screen
     unscreened: int = 0  # releases whose source the screen does not know
@@ -70,7 +67,6 @@ def load_catalogue(registry: Registry, allow_empty: bool = False) -> Catalogue:
         if number in registered:
             delivered[mark] += (number,)
     state = [
-        _RULES,
         [(row.commitment, delivered[row.id], row.id in key_only) for row in marks],
         [(row.data_digest, row.excluded or []) for row in releases],
         # A new acceptance concerns only `partial` repositories, which are scanned again anyway.

@@ -1,13 +1,10 @@
-"""Names that are mistyped, and what must still hold after they are repaired."""
+"""Finds the name that a mistyped one stands for, and the names that a renamed mark had before."""
 
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, select
-
-from registry.db.tables import findings
-from registry.marks.receipts import Receipt, sha256
+from registry.marks.receipts import Receipt
 
 _CLOSE = 0.8  # set by judgement: one slip in a name of five letters still counts
 
@@ -34,14 +31,3 @@ def former_names(receipts: Iterable[Receipt], work: str, recipient: str | None) 
             if stated and current and stated not in (current, *former.get(field, ())):
                 former.setdefault(field, []).append(stated)
     return former
-
-
-def copy_finding_id(connection: Connection, repository: int, work: int, derived: str) -> str:
-    """The id of a work's `copy` finding in a repository. `derived` is made from the name, which may have changed."""
-    query = select(findings.c.id, findings.c.work_id).filter_by(repository_id=repository, mark_id=None)
-    taken = {row.id: row.work_id for row in connection.execute(query.order_by(findings.c.first_seen_at, findings.c.id))}
-    if own := [finding for finding, whose in taken.items() if whose == work]:
-        return derived if derived in own else str(own[0])
-    while derived in taken:  # by a work that had this name before
-        derived = sha256(derived.encode())[: len(derived)]
-    return derived

@@ -21,7 +21,8 @@ from model.arrays import Flags, Floats, Indices, firsts, one_to_one, pair_keys, 
 from model.features.choice import has_choice
 from model.features.release import Registered
 from model.reading.readings import JoinedReadings
-from registry.match.classes import ClassAligner, FunctionPairs
+from registry.match.by_traits import FunctionPairs
+from registry.match.classes import ClassAligner
 from registry.match.fragments import FragmentAligner
 from registry.match.index import Index
 from registry.match.similarity import Similarity

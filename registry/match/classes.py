@@ -8,17 +8,15 @@
 As for source, what happens to a class depends only on it and the files that it is tied to.
 """
 
-from bisect import bisect_left
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from model.arrays import Floats, Indices, firsts, one_to_one, pair_keys, pairings, runs, split_keys, spread
+from model.arrays import Indices, firsts, one_to_one, pair_keys, pairings, runs, split_keys, spread
 from model.features.choice import ANY_NAME
 from model.features.release import Registered
 from model.features.traits import CAPITALISED, KIND_MASK
 from model.reading.readings import JoinedReadings
+from registry.match.by_traits import FunctionPairs, paired_variables, trait_columns, worth_of_locals
 
 # Bundles are verified by aligning them again, so these cannot change for a released format.
 # They were set by hand on Apache Commons Compress and HttpClient, against Debian's jars.
@@ -27,16 +25,7 @@ _PLAUSIBLE = 0.3  # the share of a function's traits that its method must have
 _NAMES_WEIGHT = 0.5  # what the names of their variables add to two functions' similarity
 _WORTH = np.array([0, 1, 2])  # of a shared trait towards `copy`, by its kind: a class's name, a name, a string
 _WORTH_BY_HABIT = 2  # what unrelated functions of one name share
-_FUNCTION_WIDTH, _VARIABLE_WIDTH = 64, 128  # the most partners that one is compared with
-
-
-@dataclass(frozen=True)
-class FunctionPairs:
-    scanned: Indices
-    registered: Indices
-    credit: Floats  # of all that their two files share
-    own_credit: Floats
-    similarity: Floats
+_FUNCTION_WIDTH = 64  # the most partners that one function is compared with
 
 
 class ClassAligner:
@@ -106,38 +95,7 @@ class ClassAligner:
 
     def variables(self, batch: JoinedReadings, pairs: FunctionPairs) -> tuple[Indices, Indices, Indices]:
         """The pair of functions, the local and the registered variable of each pair of variables."""
-        return _paired_variables(batch, pairs.scanned, self._registered, pairs.registered)
-
-
-def worth_of_locals(batch: JoinedReadings, methods: Indices, registered: Registered, functions: Indices) -> Floats:
-    """What each pair's locals add towards `copy`: how many are paired, times their share of the method's.
-
-    Arithmetic has few traits, and is known by these. Parameters do not count, since an interface dictates them.
-    """
-    is_local = ~batch.variables["parameter"]
-    pair, variables, _ = _paired_variables(batch, methods, registered, functions)
-    paired = np.bincount(pair, is_local[variables], len(methods))
-    own = np.bincount(batch.variable_functions, is_local, len(batch.functions))[methods]
-    return np.asarray(paired**2 / np.maximum(own, 1))
-
-
-def _paired_variables(
-    batch: JoinedReadings, methods: Indices, registered: Registered, functions: Indices
-) -> tuple[Indices, Indices, Indices]:
-    theirs = registered.variables
-    pair, left, right = pairings(
-        runs(batch.variable_functions, methods), runs(theirs["function"], functions), _VARIABLE_WIDTH
-    )
-    fits = (theirs["names"][right] == batch.variables["name"][left, None]).any(1)
-    fits &= theirs["parameter"][right] == batch.variables["parameter"][left]
-    pair, left, right = pair[fits], left[fits], right[fits]
-    ones, others = pair_keys(pair, left), pair_keys(pair, right)
-    kept = one_to_one(ones, others, _in_order(ones, others))
-    return pair[kept], left[kept], right[kept]
-
-
-def trait_columns(traits: NDArray[np.void]) -> tuple[Indices, Indices]:
-    return traits["function"].astype(np.int64), traits["trait"].astype(np.int64)
+        return paired_variables(batch, pairs.scanned, self._registered, pairs.registered)
 
 
 def _signed(traits: Indices, signatures: NDArray[np.uint16]) -> Indices:
@@ -151,19 +109,3 @@ def _name_bits(owners: NDArray[np.integer], names: NDArray[np.uint16], functions
     each = (names != ANY_NAME).astype(np.uint64) << (names & 63).astype(np.uint64)
     np.bitwise_or.at(bits, owners, np.bitwise_or.reduce(each, 1))
     return bits
-
-
-def _in_order(ones: Indices, others: Indices) -> Floats:
-    """1 for each pair in a longest chain of pairs in which both ends ascend, and 0 for the others."""
-    ends: list[int] = []  # the lowest end of a chain of each length
-    order = np.lexsort((-others, ones))
-    lengths = []
-    for other in others[order].tolist():
-        lengths.append(bisect_left(ends, other))
-        ends[lengths[-1] : lengths[-1] + 1] = [other]
-    chain, wanted = np.zeros(len(ones)), len(ends) - 1
-    for pair, length in zip(order[::-1].tolist(), lengths[::-1], strict=True):
-        if length == wanted:
-            chain[pair] = 1
-            wanted -= 1
-    return chain

@@ -11,11 +11,11 @@ from model.arrays import Indices, firsts, pair_keys, runs, split_keys, spread
 from model.features.release import Registered
 from model.features.traits import CLASS, KIND_MASK, STRING
 from model.reading.readings import JoinedReadings
-from registry.match.classes import FunctionPairs, trait_columns, worth_of_locals
+from registry.match.by_traits import FunctionPairs, trait_columns, worth_of_locals
 
 # Bundles are verified by aligning them again, so these cannot change for a released format.
 # They were set by hand on Apache Commons Compress and HttpClient.
-_LEAST_WORTH = 4  # of what the two share; a name is worth 1, and a string 2. Half must come from these
+_LEAST_WORTH = 4  # of what the two share; a name is worth 1 and a string 2, and locals give at most half
 _LEAST_SHARE = 0.6  # of the fragment's worth; the rest may be variables that were declared before it
 _LOCALS_BY_HABIT = 1  # what the locals of unrelated code are worth
 _CREDIT_PER_WORTH = 1.4

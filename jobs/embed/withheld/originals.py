@@ -1,9 +1,7 @@
 """Recognises the unmarked Java of a source tree in other files: backups, patches, listings and class files."""
 
-import codecs
 import html
 import re
-import struct
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -13,7 +11,8 @@ from numpy.typing import NDArray
 
 from jobs.sources.listing import is_java
 from jobs.sources.walk import TreeItem
-from model.java import lexical
+from model.java import classfile, lexical
+from model.java.source import UnreadableError, as_utf8
 
 # These four are set by judgement, so that a manual may quote an example and a backup may be out of date.
 _SHARE_IF_NAMED_ALIKE = 0.25  # of the statements of `A.java`, in a file named like `A.java.orig`
@@ -39,11 +38,6 @@ _HUNK = re.compile(rb"\n(?:@@ -\d|\*{15}\r?\n)")
 _PATCHED = re.compile(rb"\n(?:\+\+\+|---) (.{1,1000})")
 _HTML = re.compile(rb"<(?:!doctype )?html", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_CLASS_FILE = b"\xca\xfe\xba\xbe"
-# The size of each kind of constant in a class file, by its tag, apart from texts.
-_CONSTANT_BYTES = {5: 9, 6: 9, 15: 4} | dict.fromkeys((7, 8, 16, 19, 20), 3)
-_CONSTANT_BYTES |= dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 5)
-_TEXT_TAG, _WIDE_TAGS = 1, (5, 6)
 _DEX_FILE = b"dex\n0"
 _DEX_CLASS = re.compile(rb"L([\w/]{1,255});\0")
 
@@ -59,7 +53,7 @@ class Originals:
         hashes = [np.empty(0, np.int64)]
         for number, item in enumerate(items):
             content = item.path.read_bytes()
-            code = lexical.without_embedded_text(_as_utf8(content))
+            code = lexical.without_embedded_text(as_utf8(content))
             package = _PACKAGE.search(code)
             self._names.append(item.name)
             self._packages.append(package[1].replace(b".", b"/") + b"/" if package else b"")
@@ -75,7 +69,7 @@ class Originals:
     def held_by(self, name: str, content: bytes) -> str | None:
         """The path of a Java file that this other file holds or was compiled from, if there is one."""
         name = name.rpartition("/")[2]
-        if content.startswith(_CLASS_FILE):
+        if content.startswith(classfile.MAGIC):
             numbers = self._compiled_to(content)
         elif content.startswith(_DEX_FILE):
             classes = (found.rpartition(b"/") for found in _DEX_CLASS.findall(content))
@@ -85,7 +79,7 @@ class Originals:
         elif name.rpartition(".")[2] in _OTHER_LANGUAGES:
             numbers = []
         else:
-            numbers = self._quoted_in(name, _as_utf8(content))
+            numbers = self._quoted_in(name, as_utf8(content))
         return self._names[numbers[0]] if numbers else None
 
     def _named(self, stems: Iterable[str]) -> list[int]:
@@ -95,8 +89,8 @@ class Originals:
     def _compiled_to(self, content: bytes) -> list[int]:
         """Return the Java files that a class file was compiled from, by its class's name or its stated source."""
         try:
-            name, texts = _class_name_and_texts(content)
-        except (LookupError, struct.error):  # a program for macOS starts with the same four bytes
+            name, texts = classfile.read_constants(content)
+        except UnreadableError:  # a program for macOS starts with the same four bytes
             return []
         package, slash, simple = name.rpartition(b"/")
         stems = [simple.partition(b"$")[0], *(text[:-5] for text in texts if is_java(text.decode("latin-1")))]
@@ -130,30 +124,6 @@ class Originals:
         bounds = zip(self._hashes.searchsorted(found), self._hashes.searchsorted(found, "right"), strict=True)
         owners = np.concatenate([shared[0], *(self._owners[first:last] for first, last in bounds)])
         return np.bincount(owners, minlength=len(self._sizes))
-
-
-def _class_name_and_texts(content: bytes) -> tuple[bytes, list[bytes]]:
-    """Read a class file's constant pool, as chapter 4.4 of the JVM specification lays it out."""
-    texts: dict[int, bytes] = {}
-    starts: dict[int, int] = {}
-    [count] = struct.unpack_from(">H", content, 8)
-    number, start = 1, 10
-    while number < count:
-        tag, first = struct.unpack_from(">BH", content, start)
-        starts[number] = start
-        if tag == _TEXT_TAG:
-            texts[number] = content[start + 3 : start + 3 + first]
-        start += 3 + first if tag == _TEXT_TAG else _CONSTANT_BYTES[tag]
-        number += 2 if tag in _WIDE_TAGS else 1
-    [this_class] = struct.unpack_from(">H", content, start + 2)
-    [name] = struct.unpack_from(">H", content, starts[this_class] + 1)
-    return texts[name], list(texts.values())
-
-
-def _as_utf8(content: bytes) -> bytes:
-    """Convert UTF-16 to UTF-8, and leave anything else as it is."""
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16", "replace").encode() if wide else content
 
 
 def _pieces(text: bytes) -> set[bytes]:

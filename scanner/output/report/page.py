@@ -16,7 +16,6 @@ from registry.db.columns import now
 from registry.db.database import Registry
 from registry.db.rows import Finding, FullFinding
 from registry.findings.cases import Points, load_case
-from registry.findings.decisions import decisions_by_finding
 from registry.findings.results import INSIDE
 from scanner.output.pages import templates
 from scanner.output.report import overview, table, words
@@ -64,7 +63,7 @@ def render(
         holders=overview.by_holder(findings),
         period=period,
         timeline=timeline,
-        columns=table.columns(findings, decisions_by_finding(registry)),
+        columns=table.columns(findings, queries.decisions_by_finding(registry)),
         details=list(_details(registry, findings[:most], progress)),
         words=words,
         excerpts=excerpts,

@@ -19,11 +19,12 @@ def permalink(repo_url: str | None, commit: str | None, path: str, lines: tuple[
     file, inside, _ = path.partition(INSIDE)
     if not (commit and web_url(repo_url)):
         return ""
+    lines = None if inside else lines
     if _GIST.fullmatch(repo_url or ""):
         # A gist has one page for all the files of a revision.
         anchor = re.sub(r"\W+", "-", file.lower(), flags=re.ASCII).strip("-")
-        return f"{repo_url}/{commit}#file-{anchor}" + ("-L{}-L{}".format(*lines) if lines and not inside else "")
-    return f"{repo_url}/blob/{commit}/{url_path(file)}" + ("#L{}-L{}".format(*lines) if lines and not inside else "")
+        return f"{repo_url}/{commit}#file-{anchor}" + ("-L{}-L{}".format(*lines) if lines else "")
+    return f"{repo_url}/blob/{commit}/{url_path(file)}" + ("#L{}-L{}".format(*lines) if lines else "")
 
 
 def columns(findings: Sequence[Finding], decisions: Mapping[str, Sequence[DecisionRow]]) -> dict[str, Any]:

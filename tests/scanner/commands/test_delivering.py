@@ -139,10 +139,10 @@ def test_a_kill_while_formatting_leaves_no_file(tmp_path):
     (tmp_path / "staging").mkdir()
     program = """if True:
         import os, pathlib
-        from jobs.embed.formatter import workshop
-        with workshop(pathlib.Path("staging").absolute()) as shop:
-            shop.tree.mkdir()
-            shop.format(f"touch A.java $TMPDIR/B.java; sleep 0.2; kill -9 {os.getpid()}; sleep 600", [])
+        from jobs.embed.formatter import formatter_folder
+        with formatter_folder(pathlib.Path("staging").absolute()) as private:
+            private.tree.mkdir()
+            private.format(f"touch A.java $TMPDIR/B.java; sleep 0.2; kill -9 {os.getpid()}; sleep 600", [])
     """
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False).returncode == -9
     deadline = time.monotonic() + 60
