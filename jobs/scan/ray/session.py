@@ -126,13 +126,12 @@ def _write_home_files(home: Path) -> None:
 
 
 def _local_options(workers: int | None, private: Path) -> dict[str, Any]:
-    # Ray knows a container's CPU quota but not a process's affinity.
-    cores = workers or (usable_cores() if usable_cores() != os.cpu_count() else None)
+    cores = workers or usable_cores()
     return {
         "address": "local",
         "include_dashboard": False,
         "num_cpus": cores,
-        "object_store_memory": _STORE_BYTES_PER_WORKER * (1 + (cores or usable_cores())),
+        "object_store_memory": _STORE_BYTES_PER_WORKER * (1 + cores),
         "_temp_dir": str(private),
     }
 
