@@ -1,7 +1,6 @@
-"""What every kind of worker has in common: how it fails, and what it must not be told."""
+"""How a worker fails, whether it is one of Ray's or a plain process."""
 
 HUNG_SECONDS = 120  # a batch takes well under a second, but some broken input keeps the parser busy for hours
-SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "SCANNER_DB", "PGPASSWORD")
 
 
 class WorkerError(Exception):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from jobs.cores import usable_cores
+from jobs.scan.environment import TOKENS, changed_environment
 from jobs.scan.local.pool import Pool
 from jobs.scan.local.process import Process
 from jobs.scan.outcomes import BatchResult
@@ -41,6 +42,8 @@ class ScanWorkers:
         self._cores = settings.workers or usable_cores()
         self._cluster: Future[Cluster] = Future()
         self._stack = ExitStack()
+        # Entries carry their own credentials. A credential helper of git's would send these to any host.
+        self._stack.enter_context(changed_environment(dict.fromkeys(TOKENS)))
         self._pool: Pool | None = None
         if settings.asks_for_ray or entries > SMALL_SCAN_ENTRIES:
             network.close()

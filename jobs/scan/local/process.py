@@ -15,7 +15,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from jobs.scan.faults import SECRETS, WorkerError
+from jobs.scan.environment import SECRETS
+from jobs.scan.faults import WorkerError
 from model.errors import ScannerError
 
 if TYPE_CHECKING:

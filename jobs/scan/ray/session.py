@@ -9,13 +9,13 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
 from jobs.cores import usable_cores
-from jobs.scan.faults import SECRETS
+from jobs.scan.environment import SECRETS, changed_environment
 from jobs.sources.git.command import USER_HOME
 from model.errors import ScannerError
 
@@ -61,7 +61,7 @@ def ray_session(address: str | None, workers: int | None, cache: Path) -> Iterat
         (private / "empty").mkdir()
         on_terminate = signal.getsignal(signal.SIGTERM)
         # Workers import from the driver's current folder first.
-        with _environment(changes), chdir(private / "empty"):
+        with changed_environment(changes), chdir(private / "empty"):
             try:
                 ray.init(**options, log_to_driver=False, logging_level=logging.CRITICAL)
             except Exception as error:
@@ -167,14 +167,3 @@ def _remove(link: Path) -> None:
         if link.readlink().name.startswith(_PREFIX):
             shutil.rmtree(link.readlink(), ignore_errors=True)
         link.unlink()
-
-
-@contextmanager
-def _environment(changes: Mapping[str, str | None]) -> Iterator[None]:
-    """Change variables for a while. None blanks one: deleting it would break threads that copy the environment."""
-    before = {name: os.environ[name] for name in changes if name in os.environ}
-    os.environ.update({name: value or "" for name, value in changes.items() if value or name in before})
-    try:
-        yield
-    finally:
-        os.environ.update(before)

@@ -99,7 +99,7 @@ def test_a_night_with_tokens_failures_and_traps_in_the_current_folder(site, serv
             ray_folder = (site.cache / "running-ray").resolve()
             exposed = "".join(site.processes().values()).encode() + contents_of(ray_folder)
             told = (processes_with(TOKEN).keys() & site.processes().keys()) - {process.pid, driver(process)}
-            assert not (told if engine else told & set(plain_workers(site)))  # the driver's own git has its environment
+            assert not told  # git least of all, whose credential helpers would send it to other hosts
             release.set()
             done = finished(process)
         sent = {request.headers.get("Authorization") for request in other.requests}
