@@ -15,6 +15,8 @@ from registry.match.tails import BOUND_GRID_ERROR, BOUND_SLACK, Tails
 from registry.match.trials import Trials
 from registry.match.types import LOG10_THRESHOLD, Mark, Method
 
+_ROUNDING = 1e-6  # of a log10, so that a unit at the very threshold counts
+
 
 @dataclass(frozen=True)
 class MarkGroup:
@@ -54,10 +56,15 @@ class MarkTest:
 
     @property
     def size(self) -> int:
-        """How many pairs of a unit and a scoring each mark is tested in."""
+        """How many pairs of a unit and a scoring each mark is tested in.
+
+        With weights, a unit is left out if a hit in every trial would not prove a mark even in a scan of it alone.
+        """
         if len(self.scorings) == 1:
             return len(self.trials.distinct)
-        return int(self._taken(self.trials.counts(self.trials.distinct)).sum())
+        counts = self.trials.counts(self.trials.distinct)
+        least_log10_p = counts @ np.log10(self.trials.occurrences.kinds[0].chances) + log10(len(self.group.marks))
+        return max(int(self._taken(counts)[:, least_log10_p <= LOG10_THRESHOLD + _ROUNDING].sum()), 1)
 
     def _taken(self, counts: Indices) -> Flags:
         """[scorings, units]: which scorings test each unit."""

@@ -106,7 +106,7 @@ def test_p_values_of_innocent_keys_are_no_smaller_than_chance_allows(work, case)
     (test,) = (test for test in matcher.mark_tests(Layout(files)) if test.method is Method.REGISTERED)
     units = test.trials.distinct
     bits = test.trials.counts(units) @ -np.log2(test.trials.occurrences.kinds[0].chances)
-    assert test.factor == keys * np.where(bits < 36, 1, 4).sum()
+    assert test.factor == keys * max(np.where(bits < 36, 1, 4)[bits >= np.log2(keys / 5e-7)].sum(), 1)
     points = np.vstack(list(test.trials.points(test.group.ciphers, test.worth, units)))
     for unit, counts in enumerate(test.trials.counts(units)):
         for scoring, tails in enumerate(test.tails):
