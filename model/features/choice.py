@@ -65,7 +65,7 @@ def identities(anchors: NDArray[np.void]) -> NDArray[np.uint64]:
     return np.frombuffer(anchors.tobytes(), "<u8")[::2]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def name_hash(name: bytes) -> int:
     """16 bits that are never `ANY_NAME`, and are equal for `userName`, `user_name` and `_UserName`."""
     return crc32(" ".join(words.split(name.decode("latin-1"))).encode()) % 0xFFFF + 1

@@ -73,7 +73,7 @@ class Vocabulary:
     def __init__(self, known: Sequence[str]) -> None:
         self.words = list(known)
         self._numbers = {word: number for number, word in enumerate(known, UNKNOWN + 1)}
-        self._node = lru_cache(maxsize=1 << 17)(self._node_tokens)
+        self._node = lru_cache(maxsize=1 << 12)(self._node_tokens)
 
     def __reduce__(self) -> tuple[type["Vocabulary"], tuple[list[str]]]:
         return Vocabulary, (self.words,)

@@ -19,7 +19,7 @@ def stable(literal: bytes) -> bytes:
     return literal.translate(None, _UNSTABLE)[:_LITERAL_BYTES]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def erased(type_text: bytes) -> tuple[bytes, list[bytes]]:
     """A type's simple name, and the names in it that could be a variable's: `a.List<T>` gives `List` and [`a`]."""
     if type_text.isalnum() and type_text[:1].isupper():

@@ -14,7 +14,7 @@ def pieces(name: str) -> list[str]:
     return _WORD.findall(name)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def split(name: str) -> Words:
     return tuple(map(str.lower, _WORD.findall(name)))
 
