@@ -19,6 +19,7 @@ from model.network.settings import TrainingSettings
 from model.network.training import corpus
 from model.network.training.batches import Batches
 from model.network.training.corpus import Project
+from model.network.training.suggestions import read_suggestions, suggested_renames
 from model.network.training.teacher import Teacher
 from model.network.training.trainer import Trainer
 
@@ -27,10 +28,16 @@ _UNFINISHED = "unfinished"
 
 
 def train(
-    entries: Sequence[Entry], out: Path, recipe: TrainingSettings, cache: Cache, device: str, progress: Progress
+    entries: Sequence[Entry],
+    out: Path,
+    recipe: TrainingSettings,
+    cache: Cache,
+    device: str,
+    progress: Progress,
 ) -> None:
     """Train a model into `out`. Called again after an interruption, it carries on."""
     pick_device(device)
+    suggestions = read_suggestions(Path(recipe.suggestions)) if recipe.suggestions else {}
     work = out / _UNFINISHED
     checkpoint = work / "checkpoint.safetensors"
     record: dict[str, Any] = {"recipe": asdict(recipe), "repositories": dict.fromkeys(entry.name for entry in entries)}
@@ -48,6 +55,8 @@ def train(
     projects = _read_corpus(entries, work, record, recipe, cache, device, progress)
     if not any(project.usages for project in projects):
         raise ScannerError("the repositories hold no Java variable that can be renamed: list others")
+    for project in projects:
+        project.taught += suggested_renames(project.usages, suggestions)
     trainer = Trainer(Batches(projects, recipe), device)
     recent: dict[str, float] = {}
     for losses in trainer.run(checkpoint):
@@ -58,6 +67,7 @@ def train(
     record |= {
         "variables": sum(len(project.usages) for project in projects),
         "renames": sum(len(project.renames) for project in projects),
+        "taught": sum(len(project.taught) for project in projects),
         "losses": {name: round(loss, 4) for name, loss in recent.items()},
     }
     (out / RECORD).write_text(json.dumps(record, indent=1) + "\n")

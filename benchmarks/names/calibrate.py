@@ -1,49 +1,69 @@
-"""Fits the weights of `model/marking/naming/costs.py` to `verdicts.tsv`, and writes them to `costs.json`.
+"""Fits the weights of `model/marking/naming/costs.py` to `verdicts.tsv`, and writes them to `costs.tsv`.
 
-    python -m benchmarks.names.calibrate commons-compress httpcomponents-client
+    python -m benchmarks.names.calibrate FOLDER...
 
+The folders are checkouts of the validation repositories.
 A verdict is on one new name for one variable: good, weak, or bad where it fails or misleads. They are model-labelled.
 The variable is found by its file's name, its function's name and its own, so a later checkout serves too.
 """
 
-import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 import numpy as np
+from scipy.sparse import csr_array
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from model.marking.embedder import Embedder
 from model.marking.naming import costs, guard
-from model.marking.naming.candidates import Carrier
+from model.marking.naming.candidates import Carrier, carriers_of
 from model.marking.naming.habits import Habits
+from model.marking.naming.labels import mention_labels, mentions, type_label, word_labels
+from model.marking.naming.proposer import Proposal
 from model.marking.naming.signs import MemberSigns, WordSigns, WorkSigns, member_signs, word_signs, work_signs
 from model.reading.analysis import analyse
 
 VERDICTS = Path(__file__).with_name("verdicts.tsv")
 SIGNS = (*WordSigns._fields, *MemberSigns._fields, *WorkSigns._fields)
 BANDS = (0, 0.15, 0.3, 0.7, 1.2)
-LIMITS = (-4, -3, -2.5, -2, -1.5, -1, 0)
+LIMITS = (-4, -3, -2, -1, 0)
+LEAST_USES = 4  # of a label that is fitted
+LEAST_WEIGHT = 0.1  # of one that is kept
 
 Key = tuple[str, str, str]
 
 
-def carriers_in(embedder: Embedder, paths: list[Path]) -> Iterator[tuple[Key, Carrier]]:
+def carriers_in(paths: list[Path]) -> Iterator[tuple[Key, Carrier]]:
     """The first carrier of each name in each function."""
     for path in paths:
         file, found = analyse(path.read_bytes()), {}
         functions = {variable: function.name.decode() for function in file.functions for variable in function.variables}
-        for carriers in embedder.candidate_finder.find([file])[0]:
-            for carrier in carriers:
+        for member in file.members:
+            for carrier in carriers_of(file, member):
                 found.setdefault((path.stem, functions[carrier.variable], carrier.usage.name), carrier)
         yield from found.items()
 
 
-def judged(embedder: Embedder, folders: tuple[Path, ...]) -> Iterator[tuple[Key, str, str, tuple[float, ...]]]:
-    """Each name that has a verdict and could be an option: its variable, the name, the verdict and the signs."""
+def signs_of(carrier: Carrier, proposal: Proposal, habits: Habits) -> dict[str, float]:
+    """All that `costs.py` weighs, by name."""
+    usage, change = carrier.usage, proposal.change
+    signs = (
+        *word_signs(change),
+        *member_signs(usage, proposal, carrier.neighbours),
+        *work_signs(usage, proposal, habits),
+    )
+    seen = [label for mention in mentions(proposal) for label in mention_labels(mention)]
+    labels = Counter([*word_labels(change), type_label(usage.type, change), *seen])
+    return {**dict(zip(SIGNS, map(float, signs), strict=True)), **labels}
+
+
+def judged(embedder: Embedder, folders: tuple[Path, ...]) -> Iterator[tuple[str, str, dict[str, float]]]:
+    """Each name that has a verdict and could be an option: its repository, the verdict and the signs."""
     verdicts: dict[Key, dict[str, str]] = {}
     for line in VERDICTS.read_text().splitlines()[1:]:
         file, function, old, *lists = line.split("\t")
@@ -53,36 +73,40 @@ def judged(embedder: Embedder, folders: tuple[Path, ...]) -> Iterator[tuple[Key,
     for folder in folders:
         paths = sorted(folder.rglob("*.java"))
         habits = Habits.of(path.read_bytes() for path in paths)
-        carriers = dict(carriers_in(embedder, [path for path in paths if path.stem in files]))
+        carriers = dict(carriers_in([path for path in paths if path.stem in files]))
         found = [(key, carrier) for key, carrier in carriers.items() if key in verdicts]
         proposals = embedder.candidate_finder.proposer.propose(carrier.usage for _, carrier in found)
         for key, carrier in found:
-            usage = carrier.usage
-            for p in proposals[usage]:
+            for p in proposals[carrier.usage]:
                 if p.name in verdicts[key] and not guard.pads(p.change):
-                    in_member = member_signs(usage, p, carrier.neighbours)
-                    signs = (*word_signs(p.change), *in_member, *work_signs(usage, p, habits))
-                    yield key, p.name, verdicts[key][p.name], signs
+                    yield folder.name, verdicts[key][p.name], signs_of(carrier, p, habits)
 
 
-def fitted(signs: np.ndarray, outcomes: np.ndarray, files: list[str]) -> tuple[dict[str, float], np.ndarray]:
-    """The weights, and each name's log-odds from a fit that left its file out."""
-    regression = LogisticRegression(fit_intercept=False, max_iter=2000)
-    odds = cross_val_predict(regression, signs, outcomes, groups=files, cv=GroupKFold(10), method="decision_function")
+def fitted(signs: csr_array, outcomes: np.ndarray, repositories: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The weights, and each name's log-odds from a fit that left its repository out."""
+    regression = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
+    odds = cross_val_predict(
+        regression, signs, outcomes, groups=repositories, cv=GroupKFold(3), method="decision_function"
+    )
     print(f"AUC {roc_auc_score(outcomes, odds):.3f} over {len(outcomes)} verdicts")
-    return dict(zip(SIGNS, regression.fit(signs, outcomes).coef_[0].round(3).tolist(), strict=True)), odds
+    return regression.fit(signs, outcomes).coef_[0], odds
 
 
 @click.command(help=__doc__)
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--model", type=click.Path(exists=True, path_type=Path))
 def main(folders: tuple[Path, ...], model: Path | None) -> None:
-    keys, _, verdicts, signs = zip(*judged(Embedder(model), folders), strict=True)
-    verdicts, signs = np.array(verdicts), np.array(signs, float)
-    files = [file for file, _, _ in keys]
-    remark, remark_odds = fitted(signs, verdicts != "good", files)
-    refusal, refusal_odds = fitted(signs, verdicts == "bad", files)
-    costs.WEIGHTS.write_text(json.dumps({"remark": remark, "refusal": refusal}, indent=1) + "\n")
+    repositories, verdicts, rows = zip(*judged(Embedder(model), folders), strict=True)
+    uses, table, verdicts = Counter(name for row in rows for name in row), DictVectorizer(), np.array(verdicts)
+    signs = table.fit_transform({name: row[name] for name in row if uses[name] >= LEAST_USES} for row in rows)
+    remark, remark_odds = fitted(signs, verdicts != "good", repositories)
+    refusal, refusal_odds = fitted(signs, verdicts == "bad", repositories)
+    lines = [
+        f"{name}\t{one:.2f}\t{other:.2f}\n"
+        for name, one, other in zip(table.feature_names_, remark, refusal, strict=True)
+        if name in SIGNS or max(abs(one), abs(other)) >= LEAST_WEIGHT
+    ]
+    costs.WEIGHTS.write_text("sign or label\tremark\trefusal\n" + "".join(lines))
 
     def row(label: str, these: np.ndarray) -> None:
         print(f"| {label} | {len(these)} | {np.mean(these == 'good'):.0%} | {np.mean(these == 'bad'):.1%} |")

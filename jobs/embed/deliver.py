@@ -131,7 +131,11 @@ def _deliver(
     summary = MarkingSummary()
     weighed = [] if order.key_only else weighed_releases(registry, marking, order.light)
     keep, offered = even_sites if order.key_only else costed_sites, [release.data for release in weighed]
-    files = dict(plan_files(embedder, source, order.parameters, order.exclude, summary, progress, keep, offered))
+    files = dict(
+        plan_files(
+            embedder, source, order.parameters, order.exclude, summary, progress, keep, offered, palettes=order.key_only
+        )
+    )
     line_length = None
     if not order.key_only:
         line_length = order.line_length or kept_line_length(file.text for file in files.values())

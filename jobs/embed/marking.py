@@ -25,7 +25,7 @@ Chooser = Callable[[str], Symbols]
 REFUSED = "its marked form failed the check, in one copy or more"
 _NO_OPTIONS = "none of its variables has a second good name"
 _NOT_NEEDED = "the mark needs no change in it"
-_PLANNED_AT_ONCE = 384 << 10  # bytes: few enough to keep the cores equally busy
+_PLANNED_AT_ONCE = 256 << 10  # bytes: few enough to keep the cores equally busy
 
 
 @dataclass
@@ -48,6 +48,7 @@ def plan_files(
     progress: Progress,
     keep: Callable[[Plan], T],
     earlier: Sequence[Registered] = (),
+    palettes: bool = True,
 ) -> Iterator[tuple[str, T]]:
     """Each Java file that is neither excluded nor unreadable: its path and `keep` of its plan. Fills in the summary."""
     summary.warnings += source.warnings
@@ -59,7 +60,7 @@ def plan_files(
     included = [item for item in source.java if item.name not in summary.left_alone]
     if not included:
         raise ScannerError("--exclude leaves no Java file to mark")
-    planner = Planner(parameters, Habits.of(map(source.read, included)), DeliveredNames(earlier), keep)
+    planner = Planner(parameters, Habits.of(map(source.read, included)), DeliveredNames(earlier), palettes, keep)
     texts = (list(map(source.read, batch)) for batch in batches(included, max_bytes=_PLANNED_AT_ONCE))
     progress("Finding sites", 0, len(included))
     planned = planner.plan(embedder, texts, sum(item.size for item in included))

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -21,7 +22,9 @@ from model.reading.readings import Unread
 
 T = TypeVar("T")
 
-_BYTES_PER_PROCESS = 1 << 20  # about as much as is planned in the time that a process takes to start
+# A forked process need not import torch again. On macOS the system's libraries do not survive a fork.
+_START = "fork" if sys.platform == "linux" else "spawn"
+_BYTES_PER_PROCESS = 512 << 10  # about as much as is planned in the time that a process takes to get going
 _MOST_PROCESSES = 8  # each takes some hundred megabytes
 
 
@@ -38,6 +41,7 @@ class Planner(Generic[T]):
     parameters: bool
     habits: Habits
     delivered: DeliveredNames
+    palettes: bool
     keep: Callable[[Plan], T]  # what to keep of a plan, whose syntax tree cannot pass between processes
 
     def plan(self, embedder: Embedder, batches: Iterable[list[bytes]], size: int) -> Iterator[PlannedFile[T] | Unread]:
@@ -46,7 +50,7 @@ class Planner(Generic[T]):
         if processes < 2:
             yield from (file for batch in batches for file in self._plan_batch(embedder, batch))
             return
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_process)
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context(_START), _start_process)
         try:
             for files in pool.map(partial(self._plan_in_process, embedder.folder), batches):
                 yield from files
@@ -57,7 +61,7 @@ class Planner(Generic[T]):
         return self._plan_batch(_embedder(model), batch)
 
     def _plan_batch(self, embedder: Embedder, batch: list[bytes]) -> list[PlannedFile[T] | Unread]:
-        plans = embedder.plan(batch, self.parameters, self.habits, self.delivered)
+        plans = embedder.plan(batch, self.parameters, self.habits, self.delivered, self.palettes)
         return [plan if isinstance(plan, Unread) else self._planned(plan) for plan in plans]
 
     def _planned(self, plan: Plan) -> PlannedFile[T]:

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from string import digits
 
 from model.evaluation.attacks.edits import Rewrite, apply_edits
 from model.evaluation.samples import MarkedCarrier, Sample
@@ -17,7 +18,10 @@ class BlindSample:
 
 
 def blind_sample(samples: Sequence[Sample], size: int, rng: Random) -> BlindSample:
-    """Draw `size` renames, and show each as two versions of its function that differ in that name alone."""
+    """Draw `size` renames, and show each as two versions of its function that differ in that name alone.
+
+    Numbered siblings change together, so they are one name here too.
+    """
     renames = [(sample, carrier) for sample in samples for carrier in sample.carriers if carrier.renamed]
     sections: list[str] = []
     answers: list[dict[str, object]] = []
@@ -40,8 +44,16 @@ def blind_sample(samples: Sequence[Sample], size: int, rng: Random) -> BlindSamp
 
 def _code(sample: Sample, carrier: MarkedCarrier, name: str) -> str:
     # A second loop that kept the old name would show which is the original.
-    offsets = [offset for other in sample.carriers if other.old == carrier.old for offset in other.offsets]
-    edits = [Rewrite(offset, offset + len(carrier.old), [name.encode()]) for offset in offsets]
+    names = {carrier.old: name}
+    if name == carrier.new:
+        stem = carrier.old.rstrip(digits)
+        names = {other.old: other.new for other in sample.carriers if other.old.rstrip(digits) == stem} | names
+    edits = [
+        Rewrite(offset, offset + len(other.old), [names[other.old].encode()])
+        for other in sample.carriers
+        if other.old in names
+        for offset in other.offsets
+    ]
     first, *rest = apply_edits(sample.original, edits)[0].decode(errors="replace").splitlines()
     code = "\n".join([first, textwrap.dedent("\n".join(rest))]).rstrip()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])

@@ -42,19 +42,20 @@ class Embedder:
         parameters: bool = False,
         habits: Habits | None = None,
         delivered: DeliveredNames | None = None,
+        palettes: bool = True,
     ) -> list[Plan | Unread]:
         """Find the names for a batch of files. Each plan holds its file's tree, so keep batches small.
 
         `habits` and `delivered` are of the whole work, and bear on the options alone. Without them each file is a work
-        that was never released.
+        that was never released. The default mark needs no `palettes`.
         """
         with collector_paused():
             files = list(analyse_all(sources, parameters))
-            found = iter(self.candidate_finder.find([file for file in files if isinstance(file, JavaFile)]))
+            found = iter(self.candidate_finder.find([file for file in files if isinstance(file, JavaFile)], palettes))
             return [
                 file
                 if isinstance(file, Unread)
-                else _plan(file, cast(Reading, reading), next(found), habits, delivered)
+                else _plan(file, cast(Reading, reading), next(found), habits, delivered, palettes)
                 for file, reading in zip(files, self.extractor.read_files(files), strict=True)
             ]
 
@@ -92,6 +93,7 @@ def _plan(
     members: list[list[Carrier]],
     habits: Habits | None,
     delivered: DeliveredNames | None,
+    with_palettes: bool,
 ) -> Plan:
     habits, fields = habits or Habits.of([file.source.text]), field_names(file.source.root)
     variables = file.variables
@@ -103,6 +105,14 @@ def _plan(
     palettes: dict[Variable, Palette] = {}
     options: dict[Variable, dict[int, Option]] = {}
     for carriers in members:
-        palettes |= palettes_of(carriers)
+        palettes |= palettes_of(carriers) if with_palettes else {}
         options |= options_of(carriers, habits, fields, was_offered)
-    return Plan(file, reading, [palettes.get(v, {}) for v in variables], [options.get(v, {}) for v in variables])
+    numbers = {variable: number for number, variable in enumerate(variables)}
+    leaders = {c.variable: c.leader for carriers in members for c in carriers if c.leader}
+    return Plan(
+        file,
+        reading,
+        [palettes.get(v, {}) for v in variables],
+        [options.get(v, {}) for v in variables],
+        [numbers[leaders.get(v, v)] for v in variables],
+    )

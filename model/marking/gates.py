@@ -37,14 +37,13 @@ def _refused_in(
 ) -> list[tuple[int, int]]:
     layout = _Layout(file.text, aligned, line_length)
     refused, claims = [], []
-    for site, options in enumerate(file.edits):
-        for symbol, edits in options.items():
-            if edits and (price := prices[site][symbol]) < np.inf:
-                growth = layout.growth(edits)
-                if layout.breaks_a_column(edits, growth):
-                    refused.append((site, symbol))
-                elif line_length and max(growth.values()) > 0:
-                    claims.append((price, sum(growth.values()), site, symbol, growth))
+    for (site, symbol), edits in file.joint_edits().items():
+        if edits and (price := prices[site][symbol]) < np.inf:
+            growth = layout.growth(edits)
+            if layout.breaks_a_column(edits, growth):
+                refused.append((site, symbol))
+            elif line_length and max(growth.values()) > 0:
+                claims.append((price, sum(growth.values()), site, symbol, growth))
     for _, _, site, symbol, growth in sorted(claims):
         if not layout.reserve(site, growth):
             refused.append((site, symbol))

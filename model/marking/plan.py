@@ -23,8 +23,9 @@ class Option(NamedTuple):
 class Plan:
     file: JavaFile
     reading: Reading  # of the unmarked file
-    palettes: list[Palette]  # one for each of `file.variables`; empty for one that is no carrier
+    palettes: list[Palette]  # one for each of `file.variables`; empty for one that is no carrier, or if not asked for
     options: list[dict[int, Option]]  # likewise, by symbol: its own name, and up to three that would pass review
+    leaders: list[int]  # likewise: the number of the variable whose choice it follows, which is mostly its own
 
     @property
     def masks(self) -> NDArray[np.uint8]:

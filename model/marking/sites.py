@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from model.arrays import Flags, Floats, pair_keys, split_keys
+from model.arrays import Flags, Floats, Indices, pair_keys, split_keys
 from model.features.choice import SiteWeights, choose, has_choice, name_hash
 from model.features.formats import SYMBOLS
 from model.features.release import NAME, SITE, SourceFile, name_sites
@@ -37,6 +37,7 @@ class FileSites:
     edits: list[dict[int, Sequence[Edit]]]  # for each symbol that has an option
     costs: Floats  # [sites, symbols]: infinite where a symbol has no option
     habits: list[str]  # `SpellingSite.habit`; empty for a name
+    leaders: Indices  # the row whose option each takes. Only numbered siblings follow another, and they get no weights
 
     @property
     def spelling(self) -> Flags:
@@ -52,6 +53,14 @@ class FileSites:
         """Whether any variable has a second name, be it given weight or not."""
         return bool((np.isfinite(self.costs[~self.spelling]).sum(1) > 1).any())
 
+    def joint_edits(self) -> dict[tuple[int, int], list[Edit]]:
+        """By leading row and symbol, the edits of all the rows that follow it."""
+        joint: dict[tuple[int, int], list[Edit]] = {}
+        for leader, options in zip(self.leaders.tolist(), self.edits, strict=True):
+            for symbol, edits in options.items():
+                joint.setdefault((leader, symbol), []).extend(edits)
+        return joint
+
     def weighed(self, weights: SiteWeights) -> "FileSites":
         sites = self.sites.copy()
         sites["weights"] = weights
@@ -63,7 +72,7 @@ class FileSites:
     def choose(self, key: bytes) -> Symbols:
         """The symbol that a key picks at each site."""
         weights = self.sites["weights"]
-        return np.where(weights.any(1), choose(key, self.sites["anchor"], weights), np.uint8(KEEP))
+        return np.where(weights.any(1), choose(key, self.sites["anchor"], weights), np.uint8(KEEP))[self.leaders]
 
     def changes(self, symbols: Symbols) -> Flags:
         """The sites whose text differs from the source's when they have these symbols."""
@@ -95,16 +104,18 @@ def spelled_places(rows: NDArray[np.void]) -> NDArray[np.int64]:
 def even_sites(plan: Plan) -> FileSites:
     """For `--key-only` and raw mode: each carrier's palette with equal weights, and no spellings."""
     options = [{symbol: Option(name, 0) for symbol, name in palette.items()} for palette in plan.palettes]
-    sites = _file_sites(plan, options, [])
+    sites = _file_sites(plan, options, range(len(options)), [])
     return sites.weighed(np.isfinite(sites.costs).astype(np.uint8))
 
 
 def costed_sites(plan: Plan) -> FileSites:
     """For the default mark: names and spellings with their costs. They have no weights yet."""
-    return _file_sites(plan, plan.options, find_spellings(plan.file))
+    return _file_sites(plan, plan.options, plan.leaders, find_spellings(plan.file))
 
 
-def _file_sites(plan: Plan, options: Sequence[Mapping[int, Option]], spellings: Sequence[SpellingSite]) -> FileSites:
+def _file_sites(
+    plan: Plan, options: Sequence[Mapping[int, Option]], leaders: Sequence[int], spellings: Sequence[SpellingSite]
+) -> FileSites:
     file, reading = plan.file, plan.reading
     names, name_costs, name_edits = _name_rows(file, reading, options)
     spelled, spelling_costs, spelling_edits = _spelling_rows(reading, spellings)
@@ -117,6 +128,7 @@ def _file_sites(plan: Plan, options: Sequence[Mapping[int, Option]], spellings: 
         name_edits + spelling_edits,
         np.concatenate((name_costs, spelling_costs)),
         [""] * len(names) + [site.habit for site in spellings],
+        np.array([*leaders, *range(len(names), len(names) + len(spelled))], np.int64),
     )
 
 

@@ -50,7 +50,8 @@ def weigh(
     work = budget.Costs(
         site_files, sites["anchor"], sites["code"] != NAME, originals, costs, habits, settled, inherited
     )
-    weights = np.split(budget.weigh(work, paths, light), np.cumsum(sizes)[:-1])
+    lengths = np.array([len(file.text) for file in files.values()])
+    weights = np.split(budget.weigh(work, paths, lengths, light), np.cumsum(sizes)[:-1])
     return {path: files[path].weighed(own) for path, own in zip(paths, weights, strict=True)}
 
 

@@ -1,4 +1,4 @@
-"""The sizes of the networks, and how they are trained. The defaults made the shipped model."""
+"""The sizes of the networks, and how they are trained."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ PAPER = NetworkSizes(width=512, hidden=512)
 @dataclass(frozen=True)
 class TrainingSettings:
     settings: NetworkSizes = NetworkSizes()
-    steps: int = 5000
+    steps: int = 7000
     alpha: float = 0.3
     seed: int = 0
     batch: int = 512
@@ -23,3 +23,4 @@ class TrainingSettings:
     variables: int = 6000  # from each repository, at most
     new_extractor: bool = False  # or else the shipped one is kept
     teacher: str | None = None  # a masked language model that suggests more renames
+    suggestions: str | None = None  # a file of more renames

@@ -144,9 +144,7 @@ class Writer(nn.Module):
                 )
             extended[..., END] = _BARRED
             width, choices = totals.shape[1] // groups, extended.shape[2]
-            # Ties go to the earlier choice, not to the rounding of this batch.
-            order = torch.arange(width * choices, device=starts.device, dtype=totals.dtype) * 1e-9
-            totals, best = (extended.view(count, groups, -1) - order).topk(beam)
+            totals, best = extended.view(count, groups, -1).topk(beam)
             totals, steps = totals.flatten(1), (best % choices).flatten(1)
             live = totals > floor
             if length == MAX_NAME_WORDS or (length and not live.any()):

@@ -27,7 +27,12 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
     help="A list with one git URL, local path or owner/name a line.",
 )
 @click.option("--out", default="trained-model", type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
-@click.option("--steps", default=_DEFAULT.steps, type=click.IntRange(10), help="Batches for each network.")
+@click.option(
+    "--steps",
+    default=_DEFAULT.steps,
+    type=click.IntRange(10),
+    help="Batches for each network. The embedder gets a third more.",
+)
 @click.option("--batch", default=_DEFAULT.batch, type=click.IntRange(8), help="Names in a batch.")
 @click.option("--variables", default=_DEFAULT.variables, type=click.IntRange(1), help="The most from one repository.")
 @click.option(
@@ -41,9 +46,21 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
     metavar="MODEL",
     help="A Hugging Face masked language model, such as microsoft/codebert-base-mlm, to suggest more renames.",
 )
+@click.option(
+    "--suggestions",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Other names for the repositories' variables, such as benchmarks/corpus/suggestions.tsv.",
+)
 @click.option("--new-extractor", is_flag=True, help="Train an extractor too, and do not keep the shipped one.")
-@click.option("--width", default=_DEFAULT.settings.width, callback=_size, help="Of a new extractor. The paper has 512.")
-@click.option("--hidden", default=_DEFAULT.settings.hidden, callback=_size, help="Of the embedder. The paper has 512.")
+@click.option(
+    "--width",
+    default=_DEFAULT.settings.width,
+    callback=_size,
+    help="Another width needs a new extractor, and gets one.",
+)
+@click.option(
+    "--hidden", default=_DEFAULT.settings.hidden, callback=_size, help="Of the embedder. The paper has 512 for both."
+)
 @click.option("--seed", default=_DEFAULT.seed, type=click.IntRange(0, 2**32 - 1), help="Of every random choice.")
 @options.device
 @options.cache_dir
@@ -60,6 +77,7 @@ def command(
     from scanner.output.progress import stages
 
     entries = read_list(repos)
+    recipe["new_extractor"] |= width != _DEFAULT.settings.width
     with stages() as progress:
         train(entries, out, TrainingSettings(NetworkSizes(width, hidden), **recipe), Cache(cache_dir), device, progress)
     click.echo(f"Trained. Measure it with `scanner evaluate PATH --model {out}`.")

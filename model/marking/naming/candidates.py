@@ -14,7 +14,7 @@ from model.java.rename import lexers_agree, taken_names
 from model.marking.naming import guard
 from model.marking.naming.costs import Odds, odds_in_member
 from model.marking.naming.proposer import Proposal, Proposer
-from model.marking.naming.siblings import declared_in, siblings
+from model.marking.naming.siblings import declared_in, numbered_stems, siblings, stem_of
 from model.marking.naming.signs import Neighbours
 from model.marking.naming.usage import Usage, usages_of
 from model.reading.extractor import Extractor
@@ -22,7 +22,7 @@ from model.reading.extractor import Extractor
 MARGIN = 0.5
 """By how much a name's symbol must lead, in logits. Another batch moves a score by less than 0.001."""
 _OWN_MARGIN = 0.01  # for a variable's own name as an option
-_WORSE_THAN_PADDING = -0.8  # log-odds of a refusal. A padded name is dull, but true
+_WORSE_THAN_PADDING = 0  # log-odds of a refusal. A padded name is dull, but true
 _PADDINGS = (("the {}", "{} value", "{} val", "{} obj"), ("local {}", "my {}", "{} ref", "{} var", "{} item", "tmp {}"))
 
 
@@ -44,14 +44,18 @@ class Candidate(NamedTuple):
 @dataclass(slots=True)
 class Carrier:
     variable: Variable
-    usage: Usage
+    usage: Usage  # a numbered sibling's is under its stem, for which new names are sought
     taken: frozenset[bytes]
     neighbours: Neighbours
-    has_sibling: bool
+    leader: Variable | None  # the first of the siblings that it changes with, or itself. None if it may not change
     symbol: int | None = None  # that its own name reads as
     reads_clearly: bool = False  # whether its own name passes the read-back as a new one must
     candidates: list[Candidate] = field(default_factory=list)
     padded: list[tuple[bytes, int]] = field(default_factory=list)  # names and symbols, only ever for palettes
+
+    def numbered(self, stem: str) -> bytes:
+        """A new name, with the number that tells this variable from its siblings."""
+        return stem.encode() + self.variable.name[len(self.usage.name) :]
 
     def names(self) -> dict[bytes, int]:
         """Its own name and each candidate that may be an option, with their symbols."""
@@ -65,18 +69,24 @@ class CandidateFinder:
     def __init__(self, proposer: Proposer, extractor: Extractor) -> None:
         self.proposer, self.extractor = proposer, extractor
 
-    def find(self, files: Sequence[JavaFile]) -> list[list[list[Carrier]]]:
-        """For each file, the carriers of each member. They depend on nothing outside their member."""
-        found = [[carriers for member in file.members if (carriers := _carriers(file, member))] for file in files]
+    def find(self, files: Sequence[JavaFile], palettes: bool = True) -> list[list[list[Carrier]]]:
+        """For each file, the carriers of each member. They depend on nothing outside their member.
+
+        Only for `palettes` are names padded, and sought for the siblings that the default mark leaves alone.
+        """
+        found = [[carriers for member in file.members if (carriers := carriers_of(file, member))] for file in files]
         carriers = [carrier for members in found for carriers in members for carrier in carriers]
         self._read_own(carriers)
+        carriers = [carrier for carrier in carriers if palettes or carrier.leader]
         proposals = self.proposer.propose(carrier.usage for carrier in carriers)
-        free = [(c, p.name.encode(), p) for c in carriers for p in proposals[c.usage] if p.name.encode() not in c.taken]
+        free = [
+            (c, name, p) for c in carriers for p in proposals[c.usage] if (name := c.numbered(p.name)) not in c.taken
+        ]
         for (carrier, name, proposal), symbol in zip(free, self._read_back([row[:2] for row in free]), strict=True):
             if symbol is not None and not (symbol == carrier.symbol and carrier.reads_clearly):
                 odds = odds_in_member(carrier.usage, proposal, carrier.neighbours)
                 carrier.candidates.append(Candidate(name, symbol, proposal, odds))
-        for paddings in _PADDINGS:
+        for paddings in _PADDINGS if palettes else ():
             self._pad([carrier for carrier in carriers if _lacks_a_symbol(carrier)], paddings)
         return found
 
@@ -115,21 +125,27 @@ def _agreed(whole: tuple[int, float], stripped: tuple[int, float]) -> int | None
     return whole[0] if whole[0] == stripped[0] and whole[1] >= MARGIN <= stripped[1] else None
 
 
-def _carriers(file: JavaFile, member: Member) -> list[Carrier]:
+def carriers_of(file: JavaFile, member: Member) -> list[Carrier]:
+    """A member's carriers, as yet without candidates."""
     functions = [function for function in member.functions if any(v.carrier for v in function.variables)]
     if not functions or not lexers_agree(file, member):
         return []
     taken, carriers = taken_names(file, member), []
     for function in functions:
         declared = declared_in(function)
-        paired = siblings(declared)
+        paired, stems = siblings(declared), numbered_stems(function, declared)
+        leaders: dict[bytes, Variable] = {}
         heads = Counter(
             word for name in {name for name, _ in declared} for word in without_digits(name.decode("latin-1"))[-1:]
         )
         neighbours = Neighbours(heads, Counter(type_ for _, type_ in declared))
         for variable, usage in zip(function.variables, usages_of(function, file.source.text), strict=True):
-            if variable.carrier:
-                carriers.append(Carrier(variable, usage, taken, neighbours, variable.name in paired))
+            if (stem := stem_of(variable.name)) in stems:
+                stemmed = usage._replace(name=stem.decode())
+                carriers.append(Carrier(variable, stemmed, taken, neighbours, leaders.setdefault(stem, variable)))
+            elif variable.carrier:
+                leader = None if variable.name in paired else variable
+                carriers.append(Carrier(variable, usage, taken, neighbours, leader))
     return carriers
 
 
@@ -143,5 +159,6 @@ def _padded(carrier: Carrier, paddings: Sequence[str]) -> Iterator[bytes]:
     for padding in paddings:
         words = tuple(padding.format(" ".join(split(old))).split())
         name = guard.spell(words, old)
-        if len(set(words)) == len(words) and guard.can_be_written(name, words) and name.encode() not in carrier.taken:
-            yield name.encode()
+        whole = carrier.numbered(name)
+        if len(set(words)) == len(words) and guard.can_be_written(name, words) and whole not in carrier.taken:
+            yield whole

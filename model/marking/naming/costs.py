@@ -1,17 +1,20 @@
 """What a new name costs: -ln of the chance that a reviewer has nothing to say about it, and more if it may be refused.
 
-The chance is a logistic regression on the network's log-probability and on the signs of `signs.py`.
+The chance is a logistic regression on the signs of `signs.py`, the network's among them, and the labels of `labels.py`.
 A second one gives the chance that the name is refused or misleads.
 `benchmarks/names/calibrate.py` fits the weights to model-labelled verdicts on the validation repositories.
 """
 
-import json
 import math
+from collections.abc import Iterable
+from functools import lru_cache
 from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
+from model.marking.naming.change import Change
 from model.marking.naming.habits import Habits
+from model.marking.naming.labels import Mention, mention_labels, mentions, type_label, word_labels
 from model.marking.naming.proposer import Proposal
 from model.marking.naming.signs import (
     MemberSigns,
@@ -24,10 +27,10 @@ from model.marking.naming.signs import (
 )
 from model.marking.naming.usage import Usage
 
-MOST_REFUSAL = -0.8
+MOST_REFUSAL = -0.4
 """A name with higher log-odds of being refused is no option. Any lower, and files of 20 carriers run short of bits."""
-_COST_OF_REFUSAL = 4  # chosen by hand
-WEIGHTS = Path(__file__).with_name("costs.json")
+_COST_OF_REFUSAL = 8  # tuned with the budget
+WEIGHTS = Path(__file__).with_name("costs.tsv")
 
 
 class Odds(NamedTuple):
@@ -42,21 +45,56 @@ class Odds(NamedTuple):
         return max(0.01, round(math.log1p(math.exp(self.remark)) + _COST_OF_REFUSAL * refused, 2))
 
 
-def _weights(signs: tuple[str, ...]) -> tuple[list[float], list[float]]:
-    """Those for a remark and those for a refusal. A sign that has not been fitted yet counts for nothing."""
-    fitted = json.loads(WEIGHTS.read_text("utf-8"))
-    return [fitted["remark"].get(sign, 0) for sign in signs], [fitted["refusal"].get(sign, 0) for sign in signs]
+def _fitted() -> dict[str, Odds]:
+    rows = (line.split("\t") for line in WEIGHTS.read_text("utf-8").splitlines()[1:])
+    return {name: Odds(float(remark), float(refusal)) for name, remark, refusal in rows}
 
 
-_IN_MEMBER, _IN_WORK = _weights(WordSigns._fields + MemberSigns._fields), _weights(WorkSigns._fields)
+_FITTED = _fitted()
+_NOTHING = Odds(0, 0)  # the weight of a label that was too rare to fit
+_Columns = tuple[list[float], list[float]]
+
+
+def _columns(signs: tuple[str, ...]) -> _Columns:
+    weights = [_FITTED.get(sign, _NOTHING) for sign in signs]
+    return [each.remark for each in weights], [each.refusal for each in weights]
+
+
+_OF_WORDS, _IN_MEMBER, _IN_WORK = (_columns(signs._fields) for signs in (WordSigns, MemberSigns, WorkSigns))
+
+
+def _weighed(signs: tuple[float, ...], columns: _Columns) -> Odds:
+    return Odds(sum(map(mul, columns[0], signs)), sum(map(mul, columns[1], signs)))
+
+
+def _total(parts: Iterable[Odds]) -> Odds:
+    remark = refusal = 0.0
+    for part in parts:
+        remark += part.remark
+        refusal += part.refusal
+    return Odds(remark, refusal)
+
+
+def _labelled(labels: Iterable[str]) -> Odds:
+    return _total(_FITTED.get(label, _NOTHING) for label in labels)
+
+
+@lru_cache(maxsize=1 << 16)
+def _odds_of_words(change: Change) -> Odds:
+    return _total((_weighed(word_signs(change), _OF_WORDS), _labelled(word_labels(change))))
+
+
+@lru_cache(maxsize=1 << 12)
+def _odds_of_mention(mention: Mention) -> Odds:
+    return _labelled(mention_labels(mention))
 
 
 def odds_in_member(usage: Usage, proposal: Proposal, neighbours: Neighbours) -> Odds:
     """The odds before the rest of the work is looked at."""
-    signs = word_signs(proposal.change) + member_signs(usage, proposal, neighbours)
-    return Odds(sum(map(mul, _IN_MEMBER[0], signs)), sum(map(mul, _IN_MEMBER[1], signs)))
+    signs = _weighed(member_signs(usage, proposal, neighbours), _IN_MEMBER)
+    of_type = _FITTED.get(type_label(usage.type, proposal.change), _NOTHING)
+    return _total((signs, of_type, _odds_of_words(proposal.change), *map(_odds_of_mention, mentions(proposal))))
 
 
 def odds_in_work(usage: Usage, proposal: Proposal, in_member: Odds, habits: Habits) -> Odds:
-    signs, (remark, refusal) = work_signs(usage, proposal, habits), in_member
-    return Odds(remark + sum(map(mul, _IN_WORK[0], signs)), refusal + sum(map(mul, _IN_WORK[1], signs)))
+    return _total((in_member, _weighed(work_signs(usage, proposal, habits), _IN_WORK)))

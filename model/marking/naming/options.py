@@ -1,5 +1,6 @@
 """Options: for each carrier, its own name and up to three others that would pass review, each with its cost."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,40 +24,52 @@ def options_of(
 ) -> dict[Variable, dict[int, Option]]:
     """The options of a member's carriers. A name that suits two of them goes to the one that it suits better.
 
+    Siblings that change together are one site. Its leader's option has the cost of them all, and theirs is infinite.
     A name that an earlier release offered comes first, however the work's habits have moved since.
     """
-    carriers = [carrier for carrier in carriers if carrier.symbol is not None]
-    options = {c.variable: {c.symbol or 0: Option(c.variable.name, 0.0)} for c in carriers}
-    offers = [offer for c in carriers if not c.has_sibling for offer in _offers(c, habits, fields, was_offered)]
+    options = {c.variable: {c.symbol: Option(c.variable.name, 0.0)} for c in carriers if c.symbol is not None}
+    sites: dict[Variable, list[Carrier]] = {}
+    for carrier in carriers:
+        if carrier.leader:
+            sites.setdefault(carrier.leader, []).append(carrier)
+    offers = [offer for site in sites.values() for offer in _offers(site, habits, fields, was_offered)]
     owners: dict[bytes, bytes] = {}
-    for _, cost, name, symbol, variable in sorted(offers, key=lambda offer: offer[:3]):
+    for _, cost, names, symbol, site in sorted(offers, key=lambda offer: offer[:3]):
         # Variables that have the same name now never overlap, so they may share new names too.
-        if symbol not in options[variable] and owners.setdefault(name, variable.name) == variable.name:
-            options[variable][symbol] = Option(name, cost)
+        renames = [(name, carrier.variable) for name, carrier in zip(names, site, strict=True)]
+        if symbol not in options[site[0].variable] and all(owners.get(name, v.name) == v.name for name, v in renames):
+            for name, variable in renames:
+                owners[name] = variable.name
+                options[variable][symbol] = Option(name, cost if variable is site[0].variable else math.inf)
     return options
 
 
 class _Offer(NamedTuple):
     new: bool
     cost: float
-    name: bytes
+    names: list[bytes]
     symbol: int
-    variable: Variable
+    site: list[Carrier]  # the leader first
 
 
 def _offers(
-    carrier: Carrier, habits: Habits, fields: set[bytes], was_offered: Callable[[Variable, bytes], bool]
+    site: list[Carrier], habits: Habits, fields: set[bytes], was_offered: Callable[[Variable, bytes], bool]
 ) -> Iterator[_Offer]:
-    usage = carrier.usage
-    for candidate in carrier.candidates:
-        name, symbol, proposal, in_member = candidate
-        if not candidate.may_be_an_option or name in fields:
+    """The new names that suit every carrier of a site, and read as the same symbol in all."""
+    leader, *followers = site
+    if leader.symbol is None or any(carrier.symbol != leader.symbol for carrier in followers):
+        return
+    suited = [{(c.proposal.name, c.symbol): c for c in carrier.candidates if c.may_be_an_option} for carrier in site]
+    for (stem, symbol), first in suited[0].items():
+        alike = [each[stem, symbol] for each in suited if (stem, symbol) in each]
+        names = [candidate.name for candidate in alike]
+        if len(alike) < len(site) or not fields.isdisjoint(names):
             continue
-        kept = was_offered(carrier.variable, name)
-        if kept or habits.allows_shape(usage.name, proposal.name):
-            odds = odds_in_work(usage, proposal, in_member, habits)
-            if kept or odds.refusal <= MOST_REFUSAL:
-                yield _Offer(not kept, odds.cost, name, symbol, carrier.variable)
+        kept = was_offered(leader.variable, first.name)
+        if kept or habits.allows_shape(leader.usage.name, stem):
+            odds = [odds_in_work(c.usage, new.proposal, new.odds, habits) for c, new in zip(site, alike, strict=True)]
+            if kept or all(each.refusal <= MOST_REFUSAL for each in odds):
+                yield _Offer(not kept, sum(each.cost for each in odds), names, symbol, site)
 
 
 def field_names(root: Node) -> set[bytes]:

@@ -25,7 +25,7 @@ _IMPOSSIBLE = -25.0
 _FOUND = 12
 _FOUND_FOR_A_SYMBOL = 1
 _BATCH = 128
-_DIGITS = 4  # of a log-probability. Another batch or machine moves one by about 1e-12
+_DIGITS = 2  # of a log-probability. Another batch or machine moves one by about 1e-6
 
 
 class Proposal(NamedTuple):
@@ -39,8 +39,8 @@ class Proposer:
     def __init__(self, weights: Weights) -> None:
         self.packer = MenuPacker(weights.vocabulary)
         self._words = ["", *weights.vocabulary.words]
-        # Doubles on the CPU: the order of two names must not depend on the batch or the device.
-        self.network = Writer(weights.settings, weights.vocabulary).double()
+        # Always on the CPU, so that a machine with a GPU proposes the same names.
+        self.network = Writer(weights.settings, weights.vocabulary)
         fill(self.network, weights)
 
     def propose(self, usages: Iterable[Usage]) -> dict[Usage, list[Proposal]]:

@@ -1,6 +1,6 @@
 """Variables whose names belong together: `left` and `right`, `pa` and `pb`, `x1` and `x2`, `i` and `j`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -41,6 +41,22 @@ def siblings(declared: Iterable[Declared]) -> set[bytes]:
         for word, name in family.items()
         if any(_paired(word, other) for other in family)
     }
+
+
+def stem_of(name: bytes) -> bytes:
+    """The name without the number that ends it."""
+    return name.rstrip(b"0123456789")
+
+
+def numbered_stems(function: Function, declared: set[Declared]) -> set[bytes]:
+    """The stems of those siblings that can change together, as `line` and `line2` can become `row` and `row2`.
+
+    All that share the stem are carriers, and it has no sibling itself, as the `x` of `x1` has in `y1`.
+    """
+    names = {name for name, _ in declared}
+    fixed = (names - {v.name for v in function.variables}) | {v.name for v in function.variables if not v.carrier}
+    shared = {stem for stem, count in Counter(map(stem_of, names)).items() if count > 1}
+    return shared and shared - set(map(stem_of, fixed)) - siblings({(stem_of(name), type_) for name, type_ in declared})
 
 
 @lru_cache(maxsize=1 << 16)

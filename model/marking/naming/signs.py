@@ -91,7 +91,6 @@ class WorkSigns(NamedTuple):
     unused_pairs: int
 
 
-@lru_cache(maxsize=1 << 16)
 def word_signs(change: Change) -> WordSigns:
     old, new = change.old, change.new
     letters, vague = sum(map(len, new)), len(old) == 1 and (len(old[0]) <= 3 or old[0] in _BLAND)

@@ -22,6 +22,8 @@ from model.network.writer import FIRST_COPIED
 SPREAD_NAMES = 8
 _VOCABULARY = 5000
 _HIDDEN_SHARE = 0.1  # of the examples, which show no old name. Nor do those that draw no variant
+_TAUGHT_SHARE = 0.7  # of the examples that finish the embedder
+_SYMBOL_SHARE = 0.5  # of the examples that finish the embedder, which teach the symbols' heads too
 _RENAME_WEIGHT = 3  # how much more often a real rename is drawn than a variable, in each direction
 
 
@@ -52,15 +54,18 @@ class Batches:
         self.usages = [usage for project in projects for usage in project.usages]
         self._renames = [rename for project in projects for rename in project.renames] * _RENAME_WEIGHT
         self._renames += [Rename(usage.name, usage._replace(name=old)) for old, usage in self._renames]
-        self._renames += [rename for project in projects for rename in project.taught]
+        self._taught = [rename for project in projects for rename in project.taught]
 
-    def naming(self, step: int, extractor: Vocabulary, with_symbols: int) -> NamingBatch:
-        """Names to be written. The first `with_symbols` teach the symbols' heads too."""
+    def naming(self, step: int, extractor: Vocabulary, finishing: bool) -> NamingBatch:
+        """Names to be written. Only a `finishing` batch has a teacher's names, and teaches the symbols' heads."""
         rng = random.Random(f"{self.recipe.seed} naming {step}")
         usages, menus = [], []
         copied, needed = np.zeros((2, self.recipe.batch, MAX_NAME_WORDS + 1), np.int64)
         for row in range(self.recipe.batch):
-            old, usage = self._example(rng, hidden=row >= self.recipe.batch * (1 - _HIDDEN_SHARE))
+            if finishing and self._taught and rng.random() < _TAUGHT_SHARE:
+                old, usage = rng.choice(self._taught)
+            else:
+                old, usage = self._example(rng, hidden=row >= self.recipe.batch * (1 - _HIDDEN_SHARE))
             menu = menu_for(usage, old)
             choices = {word: choice for choice, word in enumerate(menu, FIRST_COPIED)}
             known = [word for word in split(usage.name) if word in menu or word in self._packer.numbers]
@@ -71,6 +76,7 @@ class Batches:
                     needed[row, place] = self._packer.numbers[word]
             usages.append(usage)
             menus.append(menu)
+        with_symbols = int(self.recipe.batch * _SYMBOL_SHARE) if finishing else 0
         written = extractor.graphs([Role.NAME + u.name.encode(), *u.context] for u in usages[:with_symbols])
         return NamingBatch(self._packer.pack(usages, menus), copied, needed, written)
 

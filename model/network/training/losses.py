@@ -29,6 +29,8 @@ def naming_losses(writer: Writer, reader: Reader, batch: NamingBatch) -> dict[st
     naturalness = -(writer.follow(prompt, prompt.starts[:, :1], paths)[:, 0] * writable).mean()
 
     count = len(batch.written)
+    if not count:
+        return {"naturalness": naturalness, "shortlisting": shortlisting}
     with torch.no_grad():
         symbols = reader.forward(batch.written).argmax(1)
     first = Prompt(*(getattr(prompt, field.name)[:count] for field in fields(prompt)))

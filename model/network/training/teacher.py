@@ -6,14 +6,11 @@ from itertools import islice
 import torch
 
 from model.errors import ScannerError
-from model.features.words import split
 from model.java.program import JavaFile, Variable
-from model.java.rename import is_legal
-from model.marking.naming.change import change_of
-from model.marking.naming.guard import keeps_meaning
 from model.marking.naming.usage import Usage, usages_of
 from model.network.devices import pick_device
 from model.network.training.corpus import Rename
+from model.network.training.suggestions import taught
 from model.reading.readings import analyse_all
 
 _LINES = 4
@@ -42,14 +39,11 @@ class Teacher:
 
     def renames(self, sources: Iterable[bytes], limit: int) -> list[Rename]:
         """From the names of up to `limit` variables to those of the teacher's guesses that the guard allows."""
-        variables, found = islice(self._masked_variables(sources), limit), []
+        variables = islice(self._masked_variables(sources), limit)
+        found: list[Rename] = []
         while batch := list(islice(variables, _VARIABLES_PER_BATCH)):
             for (usage, _), guesses in zip(batch, self._guesses([text for _, text in batch]), strict=True):
-                found += [
-                    Rename(usage.name, usage._replace(name=name))
-                    for name in guesses
-                    if is_legal(name.encode()) and keeps_meaning(change_of(split(usage.name), split(name)))
-                ]
+                found += taught(usage, guesses)
         return found
 
     def _masked_variables(self, sources: Iterable[bytes]) -> Iterator[tuple[Usage, str]]:

@@ -22,34 +22,39 @@ from model.network.weights import EMBEDDER, EXTRACTOR, Weights
 from model.network.writer import Writer
 
 _CHECKPOINT_STEPS = 500
-_SYMBOL_SHARE = 0.25  # of each batch, which teaches the symbols' heads too
 _WEIGHT_DECAY = 0.05
 
 
 class Trainer(Dataset[Graphs | NamingBatch]):
-    """A new extractor, if one is asked for, learns first. The embedder then learns to write for the extractor."""
+    """The embedder learns the authors' names. Then a new extractor learns, if one is asked for.
+
+    Last, for a third as many steps, the embedder learns the suggested names too, and to write for the extractor.
+    """
 
     def __init__(self, batches: Batches, device: str = "auto") -> None:
         self.batches, self.recipe, self.device = batches, batches.recipe, pick_device(device)
         torch.manual_seed(self.recipe.seed)
+        self.writer = Writer(self.recipe.settings, batches.vocabulary)
         self.kept = None if self.recipe.new_extractor else Weights.load(None, EXTRACTOR)
         self.reader_vocabulary = self.kept.vocabulary if self.kept else batches.vocabulary
         self.reader = Reader((self.kept or self.recipe).settings, self.reader_vocabulary.size)
         if self.kept:
             fill(self.reader, self.kept)
-        self.writer = Writer(self.recipe.settings, batches.vocabulary)
         self.networks = nn.ModuleDict({"reader": self.reader, "writer": self.writer}).to(self.device)
         self.optimizer = torch.optim.AdamW(
             self.networks.parameters(), betas=(0.9, 0.99), weight_decay=_WEIGHT_DECAY, fused=True
         )
         self.step = 0
-        self.reader_steps = 0 if self.kept else self.recipe.steps
-        self.steps = self.reader_steps + self.recipe.steps
+        steps = self.recipe.steps
+        self._authors = range(steps)
+        self._spreading = range(steps, steps if self.kept else 2 * steps)
+        self._finishing = range(self._spreading.stop, self._spreading.stop + steps // 3)
+        self.steps = self._finishing.stop
 
     def __getitem__(self, step: int) -> Graphs | NamingBatch:
-        if step < self.reader_steps:
+        if step in self._spreading:
             return self.batches.spreading(step)
-        return self.batches.naming(step, self.reader_vocabulary, max(1, int(self.recipe.batch * _SYMBOL_SHARE)))
+        return self.batches.naming(step, self.reader_vocabulary, finishing=step in self._finishing)
 
     def run(self, checkpoint: Path) -> Iterator[dict[str, float]]:
         """Train from the checkpoint on, if there is one, and yield each step's losses."""
@@ -77,14 +82,15 @@ class Trainer(Dataset[Graphs | NamingBatch]):
         recipe = self.recipe
         # Seeded by the step, so that a resumed run is the same run.
         torch.manual_seed(random.Random(f"{recipe.seed} {self.step}").getrandbits(63))
-        progress = self.step % recipe.steps / recipe.steps
+        stage = next(stage for stage in (self._authors, self._spreading, self._finishing) if self.step in stage)
+        progress = (self.step - stage.start) / len(stage)
         if isinstance(batch, Graphs):
             loss = losses.spreading_loss(self.reader, batch, progress)
             parts = {"spreading": loss}
         else:
             parts = losses.naming_losses(self.writer, self.reader, batch)
             natural = parts["naturalness"] + parts["shortlisting"] / 2
-            loss = recipe.alpha * parts["watermark"] + (1 - recipe.alpha) * natural
+            loss = recipe.alpha * parts.get("watermark", 0) + (1 - recipe.alpha) * natural
         self.optimizer.param_groups[0]["lr"] = recipe.learning_rate * min(0.05 + 30 * progress, 1 - progress)
         self.optimizer.zero_grad()
         torch.autograd.backward(loss)

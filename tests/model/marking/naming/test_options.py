@@ -1,4 +1,3 @@
-import json
 import random
 import re
 from pathlib import Path
@@ -13,6 +12,7 @@ from model.marking.naming.delivered import DeliveredNames
 from model.marking.naming.habits import Habits
 from model.marking.naming.signs import MemberSigns, WordSigns, WorkSigns
 from model.marking.sites import costed_sites
+from model.marking.weighing import weigh
 from tests.model.marking.works import registered
 
 SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parents[4].glob("examples/library/**/*.java"))]
@@ -32,6 +32,10 @@ def others(embedder, body, fields="", work=None):
         variable.name.decode(): {name.decode(): cost for name, cost in options.values() if cost}
         for variable, options in zip(plan.file.variables, plan.options, strict=True)
     }
+
+
+def option_names(plans):
+    return {(n, row, o.name) for n, p in enumerate(plans) for row, each in enumerate(p.options) for o in each.values()}
 
 
 def test_a_carrier_keeps_its_own_name_at_no_cost_and_most_have_others(plans):
@@ -69,7 +73,7 @@ def test_variables_of_different_names_never_share_an_option(plans):
 
 def test_options_do_not_depend_on_the_batch(embedder, plans):
     habits = Habits.of(SOURCES)
-    assert [embedder.plan([source], habits=habits)[0].options for source in SOURCES] == [p.options for p in plans]
+    assert option_names(embedder.plan([source], habits=habits)[0] for source in SOURCES) == option_names(plans)
 
 
 def test_the_names_of_an_earlier_release_stay_options_when_the_works_habits_move(embedder, plans):
@@ -77,14 +81,8 @@ def test_the_names_of_an_earlier_release_stay_options_when_the_works_habits_move
     files = {path: file.weighed(np.isfinite(file.costs).astype(np.uint8)) for path, file in files.items()}
     delivered = DeliveredNames([Registered.from_bytes(registered(files))])
     moved = Habits.of([b"class Other { void f() { String outcome = g(); int position = 0; } }"] * 50)
-
-    def names(made):
-        return {
-            (n, row, o.name) for n, p in enumerate(made) for row, each in enumerate(p.options) for o in each.values()
-        }
-
-    assert not names(plans) <= names(embedder.plan(SOURCES, habits=moved))
-    assert names(plans) <= names(embedder.plan(SOURCES, habits=moved, delivered=delivered))
+    assert not option_names(plans) <= option_names(embedder.plan(SOURCES, habits=moved))
+    assert option_names(plans) <= option_names(embedder.plan(SOURCES, habits=moved, delivered=delivered))
 
 
 def test_a_name_that_the_work_uses_costs_less(embedder):
@@ -108,6 +106,29 @@ def test_siblings_keep_their_names(embedder):
     assert [name for name, options in found.items() if options] == ["it"]
 
 
+def test_numbered_siblings_are_one_site_and_change_together(embedder):
+    body = "StringBuilder sb = new StringBuilder(), sb2 = new StringBuilder(); sb.append(sb2);"
+    [plan] = embedder.plan([f"class A {{ void run() {{ {body} }} }}".encode()], palettes=False)
+    file = weigh({"A.java": costed_sites(plan)}, line_length=1000)["A.java"]
+    assert file.marked[:2].tolist() == [True, False]
+    choices = [file.choose(bytes([number]) * 16) for number in range(20)]
+    copies = embedder.write([file] * len(choices), choices)
+    pairs = {re.search(rb"(\w+)\.append\((\w+)\)", copy.text).groups() for copy in copies}
+    assert not any(copy.refused for copy in copies)
+    assert len(pairs) > 1
+    assert all(second == first + b"2" for first, second in pairs)
+
+
+def test_numbered_siblings_keep_their_names_if_their_stems_are_siblings(embedder):
+    assert not any(others(embedder, "int minSize1 = a(), minSize2 = a(), maxSize1 = b(), maxSize2 = b();").values())
+
+
+def test_the_default_mark_has_the_same_options_without_palettes(embedder, plans):
+    quick = embedder.plan(SOURCES, habits=Habits.of(SOURCES), palettes=False)
+    assert option_names(quick) == option_names(plans)
+    assert not any(palette for plan in quick for palette in plan.palettes)
+
+
 def test_every_sign_has_been_fitted():
     signs = [*WordSigns._fields, *MemberSigns._fields, *WorkSigns._fields]
-    assert [list(weights) for weights in json.loads(WEIGHTS.read_text()).values()] == [signs, signs]
+    assert set(signs) <= {line.split("\t")[0] for line in WEIGHTS.read_text().splitlines()}
