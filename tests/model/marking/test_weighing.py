@@ -25,6 +25,10 @@ def renamed(file):
     return np.mean([file.changes(file.choose(key(n)))[~file.spelling].mean() for n in range(40)])
 
 
+def changed(file):
+    return np.mean([file.changes(file.choose(key(n))).mean() for n in range(40)])
+
+
 def methods_of(text):
     return set(re.findall(rb"  void .*?\n  }\n", text, re.DOTALL))
 
@@ -41,7 +45,8 @@ def test_a_file_changes_only_as_much_as_proof_takes(files):
     _, _, _, small, _, large = files.values()
     assert PROOF_BITS < bits(small) < 4 * PROOF_BITS
     assert bits(large) > PROOF_BITS
-    assert renamed(large) < min(renamed(small), 0.3)
+    assert changed(large) < changed(small)
+    assert renamed(large) < 0.3
 
 
 def test_a_light_mark_changes_less(embedder):
