@@ -3,7 +3,7 @@
 from model.errors import ScannerError
 
 FORMATS = frozenset({1, 2})
-"""A format is never taken out.
+"""A format is never changed or taken out. `tests/format1` and `tests/format2` pin them.
 
 1. Names are chosen evenly. `--key-only` marks and models still have this format.
 2. Options have weights, names are checked, spellings are sites, and a bundle may name several releases.
