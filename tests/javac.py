@@ -1,14 +1,29 @@
 """The oracle for renaming: a correct rename leaves every class file as it was."""
 
+import os
 import re
+import shutil
 import subprocess
+import zipfile
 from functools import cache
 from pathlib import Path
+
+import pytest
 
 
 @cache
 def release():
     return int(re.search(r"javac (\d+)", subprocess.check_output(["javac", "-version"], text=True))[1])
+
+
+def jdk_sources():
+    """The `java` packages of the JDK's base module, as {path: bytes}."""
+    archive = Path(shutil.which("javac")).resolve().parents[1] / "lib" / "src.zip"
+    if not archive.exists() and not os.environ.get("CI"):
+        pytest.skip("needs the JDK's src.zip")
+    with zipfile.ZipFile(archive) as sources:
+        names = [name for name in sources.namelist() if re.match(r"java\.base/java/(?!lang/invoke).*\.java", name)]
+        return {name.removeprefix("java.base/"): sources.read(name) for name in names}
 
 
 def compile_each(folder, jobs):

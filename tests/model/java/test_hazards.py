@@ -1,11 +1,8 @@
 """Marking never changes a class file, on programs written to make it and on the JDK's own sources."""
 
 import csv
-import os
 import random
 import re
-import shutil
-import zipfile
 from itertools import cycle
 from pathlib import Path
 
@@ -109,12 +106,7 @@ def test_newer_syntax_is_scoped_without_a_compiler():
 
 
 def test_marked_jdk_sources_compile_to_the_same_classes(embedder, tmp_path):
-    archive = Path(shutil.which("javac")).resolve().parents[1] / "lib" / "src.zip"
-    if not archive.exists() and not os.environ.get("CI"):
-        pytest.skip("needs the JDK's src.zip")
-    with zipfile.ZipFile(archive) as sources:
-        names = [name for name in sources.namelist() if re.match(r"java\.base/java/(?!lang/invoke).*\.java", name)]
-        files = {name.removeprefix("java.base/"): sources.read(name) for name in names}
+    files = javac.jdk_sources()
     copies = list(marked_copies(embedder, files, KEYS[:2]))
     options = [*UTF8, "-parameters", "--patch-module", "java.base={src}", "-implicit:none"]
     original, *marked = javac.compile_each(tmp_path, [(tree, options) for tree in (files, *copies)])

@@ -1,9 +1,6 @@
 """Switching spellings changes no class file, token or anchor. javac is the oracle."""
 
-import os
 import re
-import shutil
-import zipfile
 from pathlib import Path
 from random import Random
 
@@ -167,12 +164,7 @@ def test_deep_nesting_has_sites():
 
 
 def test_the_jdk_compiles_to_the_same_classes():
-    archive = Path(shutil.which("javac")).resolve().parents[1] / "lib" / "src.zip"
-    if not archive.exists() and not os.environ.get("CI"):
-        pytest.skip("needs the JDK's src.zip")
-    with zipfile.ZipFile(archive) as sources:
-        names = [name for name in sources.namelist() if re.match(r"java\.base/java/(?!lang/invoke).*\.java", name)]
-        files = {name.removeprefix("java.base/"): sources.read(name) for name in names}
+    files = javac.jdk_sources()
     copy = {name: attack(text, [uniform_spellings(explicit=True)], Random(0)).text for name, text in files.items()}
     assert len(files) >= 1000
     assert sum(copy[name] != files[name] for name in files) > 500
