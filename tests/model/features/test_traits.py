@@ -11,4 +11,4 @@ def test_traits_are_pinned():
     kinds = {b"A": 0, b"bank": 1, b"list": 1, b"nofundsleft": 2, b"MAX_FEE": 3}
     assert source_traits(b"A", function) == {crc32(text) & ~3 | kind for text, kind in kinds.items()}
     expected = {crc32(b"payInterest"), *(crc32(b"A", start) for start in range(1, 9))}
-    assert screen_hashes([b"A"], [b"pay", b"payInterest"]) == expected
+    assert set(screen_hashes([b"A"], [b"pay", b"payInterest"])) == expected
