@@ -25,8 +25,9 @@ lint: install-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Two processes, each with one thread for torch. An idle one takes over tests from the other.
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 demo: install
 	$(BIN)/python examples/demo.py
