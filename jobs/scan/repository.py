@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -15,8 +15,8 @@ from jobs.scan.work import Work, Workers
 from jobs.sources.entry import Entry
 from jobs.sources.git.command import RepositoryError
 from jobs.sources.git.objects import DamagedCloneError
-from jobs.sources.listing import SCREEN_BATCH_BYTES, SCREEN_BATCH_FILES, File, batches, is_macos_attributes
-from jobs.sources.members import Batch, Fetcher
+from jobs.sources.listing import File, is_macos_attributes
+from jobs.sources.members import Fetcher
 from jobs.sources.repository import Repository
 from model.reading.forms import Form
 from model.reading.readings import Reading, Unread
@@ -92,22 +92,20 @@ def scan_repository(entry: Entry, last: RepoState | None, scan: Scan) -> RepoRes
 
 
 def _scan(source: Repository, scan: Scan, result: RepoResult) -> RepoResult:
-    listing = source.listing()
+    table = source.table()
     work = Work(scan.workers, scan.store, scan.time_limit)
-
-    def screening_batches(blobs: list[str]) -> Iterator[Batch]:
-        parts = batches(blobs, listing.sizes.__getitem__, SCREEN_BATCH_BYTES, SCREEN_BATCH_FILES)
-        return ((source, part) for part in parts)
-
-    blobs = to_screen(listing, scan.depth)
-    screened = work.outcomes(scan.screening, blobs, screening_batches, _counting(scan.on_screened, listing.sizes))
-    selection = select(listing, scan.depth, screened)
-    fetcher = Fetcher(source, listing, selection.members, selection.sizes)
-    on_parsed = _counting(scan.on_parsed, selection.sizes)
+    rows = to_screen(table, scan.depth)
+    screened = work.outcomes(
+        scan.screening, table.blobs_and_sizes(rows), lambda blobs: [(source, blobs)], scan.on_screened
+    )
+    selection = select(table, scan.depth, screened)
+    fetcher = Fetcher(source, selection.listing, selection.members, selection.sizes)
     found: list[Found] = []
     for detector in scan.detectors:
         outcomes = {
-            form: work.outcomes(replace(detector.method, form=form), selection.blobs(form), fetcher.batches, on_parsed)
+            form: work.outcomes(
+                replace(detector.method, form=form), selection.blobs(form), fetcher.batches, scan.on_parsed
+            )
             for form in Form
         }
         read: list[Chosen] = []
@@ -122,12 +120,8 @@ def _scan(source: Repository, scan: Scan, result: RepoResult) -> RepoResult:
         found += _with_evidence(detector.match(scanned), read, fetcher)
         result = replace(result, files=len(read), functions=sum(len(file.reading.functions) for file in scanned))
     passed_over = PassedOver(selection.passed_over, scan.screening.passes) if selection.passed_over else None
-    result = replace(result, found=found, depth=scan.depth, screened=len(blobs), passed_over=passed_over)
-    return conclude(result, selection.omissions, source.empty and not listing.files, scan.accepted)
-
-
-def _counting(report: OnBatch, sizes: Mapping[str, int]) -> Callable[[list[str]], None]:
-    return lambda blobs: report(len(blobs), sum(map(sizes.__getitem__, blobs)))
+    result = replace(result, found=found, depth=scan.depth, screened=len(rows), passed_over=passed_over)
+    return conclude(result, selection.omissions, source.empty and not len(table), scan.accepted)
 
 
 def _gap(file: File, outcome: Unread) -> Gap:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from jobs.scan.outcomes import Lost, Outcome, Screened, ScreenedFile
 from jobs.sources import lfs
 from jobs.sources.archives import decompressed_path
 from jobs.sources.listing import TOO_LARGE, File, Listing, is_java, may_hold_java
 from jobs.sources.members import ArchiveMember
+from jobs.sources.table import FileTable
+from model.arrays import Flags, Indices
 from model.java.source import MAX_FILE_BYTES
 from model.reading.forms import Form, form_of
 from model.reading.readings import Unread
 from registry.findings.results import INSIDE, Depth, Gap, Omission
-
-_QUICK, _HISTORY = Depth.QUICK, Depth.HISTORY  # an enum is slow to look into, once for each file
 
 
 class Chosen(NamedTuple):
@@ -28,14 +30,17 @@ class Chosen(NamedTuple):
 @dataclass
 class Selection:
     depth: Depth
+    listing: Listing  # the files that are extracted in any case, or in which the screen found something
+    omissions: list[Omission]
+    passed_over: set[str]  # the paths with a version of Java that the screen kept out
     chosen: dict[tuple[str, str], Chosen] = field(default_factory=dict)  # by path and blob, in the matcher's order
     sizes: dict[str, int] = field(default_factory=dict)  # of each chosen blob
     members: dict[str, ArchiveMember] = field(default_factory=dict)  # where each blob that is only in archives lies
-    omissions: list[Omission] = field(default_factory=list)
-    passed_over: set[str] = field(default_factory=set)  # the paths with a version of Java that the screen kept out
 
-    def blobs(self, form: Form) -> list[str]:
-        return _by_path(chosen.file for chosen in self.chosen.values() if chosen.form is form)
+    def blobs(self, form: Form) -> list[tuple[str, int]]:
+        """The blobs that are read in this form, with their sizes."""
+        files = (chosen.file for chosen in self.chosen.values() if chosen.form is form)
+        return [(blob, self.sizes[blob]) for blob in _by_path(files)]
 
     def add(self, file: File, form: Form, size: int, committed_as: str) -> None:
         if size > MAX_FILE_BYTES:
@@ -50,9 +55,9 @@ class Selection:
         self.omissions.append(Omission(file.path, reason, gap, not file.at_tip, file.blob))
 
 
-def to_screen(listing: Listing, depth: Depth) -> list[str]:
-    """The blobs that must be opened and screened before anything is chosen."""
-    return _by_path(file for file in listing.files if not _always_extracted(file, depth))
+def to_screen(table: FileTable, depth: Depth) -> Indices:
+    """A row for each blob that must be opened and screened before anything is chosen."""
+    return table.one_for_each_blob(~_always_extracted_rows(table, depth))
 
 
 def _by_path(files: Iterable[File]) -> list[str]:
@@ -63,8 +68,11 @@ def _by_path(files: Iterable[File]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(versions[path] for path in sorted(versions))))
 
 
-def select(listing: Listing, depth: Depth, screened: Mapping[str, Outcome]) -> Selection:
-    selection = Selection(depth, omissions=list(listing.omissions))
+def select(table: FileTable, depth: Depth, screened: Mapping[str, Outcome]) -> Selection:
+    """`screened` lacks the blobs in which the screen found nothing."""
+    notable = _always_extracted_rows(table, depth) | table.rows_of(screened)
+    listing = table.only(notable).listing()
+    selection = Selection(depth, listing, list(table.omissions), table.paths_of(table.is_java & ~notable))
     # Tips first and then history, newest first: the matcher takes one path's versions in this order.
     for file in [file for file in listing.files if file.at_tip] + [f for f in reversed(listing.files) if not f.at_tip]:
         if _always_extracted(file, depth):
@@ -96,4 +104,13 @@ def _add_screened(selection: Selection, outer: File, inner: ScreenedFile) -> Non
 
 
 def _always_extracted(file: File, depth: Depth) -> bool:
-    return ((file.at_tip and depth is not _QUICK) or depth is _HISTORY) and is_java(file.path)
+    return _extracts_java(depth, file.at_tip) and is_java(file.path)
+
+
+def _always_extracted_rows(table: FileTable, depth: Depth) -> Flags:
+    rows: Flags = np.where(table.at_tip, _extracts_java(depth, True), _extracts_java(depth, False)) & table.is_java
+    return rows
+
+
+def _extracts_java(depth: Depth, at_tip: bool) -> bool:
+    return depth is Depth.HISTORY or (at_tip and depth is not Depth.QUICK)

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ from model.errors import ScannerError
 _KEYS_AT_ONCE = 500  # below the 999 parameters that some builds of SQLite allow
 _CHECKSUM_BYTES = 4
 # Keys are random, so one write rewrites much of the index. What the screen found waits until one of these is reached.
-_MOST_WAITING, _LONGEST_WAIT_SECONDS = 100_000, 20  # set by judgement
+_MOST_WAITING, _LONGEST_WAIT_SECONDS = 30_000, 20  # set by judgement
 _NOT_DAMAGE = ("FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "BUSY", "LOCKED", "NOMEM")  # SQLite's names of errors
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _SCHEMA = """
@@ -64,11 +64,21 @@ class Store:
             self._or_reset(lambda: self._database.executescript(_SCHEMA))
 
     @contextmanager
-    def claim(self, method: AnyMethod, blobs: Iterable[str]) -> Iterator[Claim]:
+    def owner(self) -> Iterator[threading.Event]:
+        """Give an owner for claims. Those that it still has at the end are given up, and it is set."""
+        owner = threading.Event()
+        try:
+            yield owner
+        finally:
+            with self._lock:
+                self._claimed = {key: other for key, other in self._claimed.items() if other is not owner}
+            owner.set()
+
+    def claim(self, method: AnyMethod, blobs: Iterable[str], owner: threading.Event) -> Claim:
         """Split blobs into those that are stored, those that another thread is reading, and the caller's."""
         prefix = method.key
         keys = {prefix + bytes.fromhex(blob): blob for blob in blobs}
-        claim, done = Claim(), threading.Event()
+        claim = Claim()
         with self._using():
             claim.known.update({keys.pop(key): self._waiting[key] for key in keys.keys() & self._waiting.keys()})
             for key, kind, data in self._or_reset(lambda: list(self._select(sorted(keys)))):
@@ -76,25 +86,23 @@ class Store:
                 if well_formed and data == _with_checksum(key, kind, data[_CHECKSUM_BYTES:]):
                     claim.known[keys.pop(key)] = decode(kind, data[_CHECKSUM_BYTES:])
             for key, blob in keys.items():
-                reader = self._claimed.setdefault(key, done)
-                if reader is done:
+                reader = self._claimed.setdefault(key, owner)
+                if reader is owner:
                     claim.mine.append(blob)
                 else:
                     claim.others.add(reader)
-        try:
-            yield claim
-        finally:
-            with self._lock:
-                for blob in claim.mine:
-                    del self._claimed[prefix + bytes.fromhex(blob)]
-            done.set()
+        return claim
 
     def put(self, method: AnyMethod, outcomes: Mapping[str, Outcome]) -> None:
+        """Keep these outcomes, and end the claims on their blobs."""
         prefix = method.key
-        lasting = {prefix + bytes.fromhex(blob): each for blob, each in outcomes.items() if not isinstance(each, Lost)}
+        by_key = {prefix + bytes.fromhex(blob): each for blob, each in outcomes.items()}
+        lasting = {key: each for key, each in by_key.items() if not isinstance(each, Lost)}
         with self._using():
+            for key in by_key:
+                self._claimed.pop(key, None)
             if not isinstance(method, ScreeningMethod):
-                self._write(lasting)
+                self._write(lasting, lasting)
                 return
             self._waiting |= lasting
             if len(self._waiting) >= _MOST_WAITING or time.monotonic() > self._written_at + _LONGEST_WAIT_SECONDS:
@@ -117,12 +125,11 @@ class Store:
 
     def _write_waiting(self) -> None:
         waiting, self._waiting, self._written_at = self._waiting, {}, time.monotonic()
-        self._write({key: waiting[key] for key in sorted(waiting)})
+        self._write(waiting, sorted(waiting))
 
-    def _write(self, outcomes: Mapping[bytes, Outcome]) -> None:
-        encoded = zip(outcomes, map(encode, outcomes.values()), strict=True)
-        if rows := [(key, kind, _with_checksum(key, kind, data)) for key, (kind, data) in encoded]:
-            self._or_reset(lambda: self._insert(rows))
+    def _write(self, outcomes: Mapping[bytes, Outcome], keys: Collection[bytes]) -> None:
+        if keys:
+            self._or_reset(lambda: self._insert(_row(key, outcomes[key]) for key in keys))
 
     def _select(self, keys: list[bytes]) -> Iterator[tuple[bytes, int, bytes]]:
         for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -130,7 +137,7 @@ class Store:
             query = f"SELECT key, kind, data FROM readings WHERE key IN ({','.join('?' * len(part))})"
             yield from self._database.execute(query, part)
 
-    def _insert(self, rows: list[tuple[bytes, int, bytes]]) -> None:
+    def _insert(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO readings (key, kind, data) VALUES (?, ?, ?)", rows)
 
@@ -168,6 +175,11 @@ class Store:
             except sqlite3.Error as error:
                 advice = "free some space, or delete that file, and run again"
                 raise ScannerError(f"cannot use the cache {self._path} ({error}): {advice}") from None
+
+
+def _row(key: bytes, outcome: Outcome) -> tuple[bytes, int, bytes]:
+    kind, data = encode(outcome)
+    return key, kind, _with_checksum(key, kind, data)
 
 
 def _with_checksum(key: bytes, kind: int, data: bytes) -> bytes:

@@ -1,17 +1,23 @@
 """Gets blobs' outcomes: from the store, from another thread that is working on them, or from the workers."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+from threading import Event
 from typing import Protocol
 
-from jobs.scan.outcomes import BatchResult, Lost, Outcome
+from jobs.scan.outcomes import NOTHING, BatchResult, Lost, Outcome
+from jobs.scan.screening import ScreeningMethod
 from jobs.scan.store import AnyMethod, Store
 from jobs.sources.entry import Entry
+from jobs.sources.listing import SCREEN_BATCH_BYTES, SCREEN_BATCH_FILES, batches
 from jobs.sources.members import Batch, InMemory
 from jobs.sources.repository import Repository
 
+_SCREENED_AHEAD = 20_000  # blobs of one repository that may wait for the screen; set by judgement
 _UNPACKED_AHEAD = 32  # batches of members that may wait in memory; set by judgement
 
 
@@ -36,35 +42,57 @@ class Work:
     def outcomes(
         self,
         method: AnyMethod,
-        blobs: Sequence[str],
-        in_batches: Callable[[list[str]], Iterator[Batch]],
-        on_done: Callable[[list[str]], None],
+        blobs: Iterable[tuple[str, int]],
+        in_batches: Callable[[list[str]], Iterable[Batch]],
+        on_done: Callable[[int, int], None],
     ) -> dict[str, Outcome]:
+        """The outcome of each blob, less those in which the screen found nothing.
+
+        `blobs` come with their sizes. Those to be screened are taken only as the workers are about to need them.
+        """
         outcomes: dict[str, Outcome] = {}
-        while missing := [blob for blob in blobs if blob not in outcomes]:
-            with self.store.claim(method, missing) as claim:
-                outcomes |= claim.known
-                for new in self._made(method, in_batches(claim.mine)):
-                    outcomes |= new
-                    on_done(list(new))
-            if self._too_late:
-                too_late = Lost(f"not reached within the time limit of {self.time_limit:g} s")
-                return dict.fromkeys(missing, too_late) | outcomes
-            for other in claim.others:
-                other.wait()
-        return outcomes
+        missing: dict[str, int] = {}
+        others: set[Event] = set()
+
+        def keep(new: Mapping[str, Outcome]) -> int:
+            outcomes.update({blob: outcome for blob, outcome in new.items() if outcome is not NOTHING})
+            return sum(map(missing.pop, new))
+
+        def claimed(part: Mapping[str, int], owner: Event) -> list[str]:
+            claim = self.store.claim(method, part, owner)
+            missing.update(part)
+            keep(claim.known)
+            others.update(claim.others)
+            return claim.mine
+
+        while True:
+            with self.store.owner() as owner:
+                mine = filter(None, (claimed(part, owner) for part in _in_parts(method, blobs)))
+                for new in self._made(method, chain.from_iterable(map(in_batches, mine))):
+                    on_done(len(new), keep(new))
+                if self._too_late:
+                    deque(mine, maxlen=0)  # what the store holds of the other parts still counts
+                    too_late = Lost(f"not reached within the time limit of {self.time_limit:g} s")
+                    return dict.fromkeys(missing, too_late) | outcomes
+            if not missing:
+                return outcomes
+            while others:
+                others.pop().wait()
+            blobs = list(missing.items())
 
     @property
     def _too_late(self) -> bool:
         return self._seconds > self.time_limit
 
-    def _made(self, method: AnyMethod, batches: Iterator[Batch]) -> Iterator[dict[str, Outcome]]:
+    def _made(self, method: AnyMethod, waiting: Iterator[Batch]) -> Iterator[dict[str, Outcome]]:
         jobs: deque[tuple[list[str], Future[BatchResult]]] = deque()
         try:
             while not self._too_late:
-                for source, part in batches:
+                for source, part in waiting:
                     jobs.append((part, self.workers.read(source, part, method)))
                     if isinstance(source, InMemory) and len(jobs) > _UNPACKED_AHEAD:
+                        break
+                    if isinstance(method, ScreeningMethod) and sum(len(blobs) for blobs, _ in jobs) > _SCREENED_AHEAD:
                         break
                 if not jobs:
                     return
@@ -76,3 +104,10 @@ class Work:
                 yield new
         finally:
             wait([job for _, job in jobs if not job.cancel()])  # none may use the source once it is closed
+
+
+def _in_parts(method: AnyMethod, blobs: Iterable[tuple[str, int]]) -> Iterable[dict[str, int]]:
+    """The blobs that are claimed together: one batch of the screen, or all that are parsed."""
+    if isinstance(method, ScreeningMethod):
+        return map(dict, batches(blobs, itemgetter(1), SCREEN_BATCH_BYTES, SCREEN_BATCH_FILES))
+    return [dict(blobs)]

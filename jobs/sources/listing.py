@@ -17,8 +17,8 @@ TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
 # Set by judgement. A scan's batch is one Ray task. Marking keeps a batch's syntax trees, about 30 times its bytes.
 SCAN_BATCH_BYTES = 2 << 20
 SCAN_BATCH_FILES = 1000
-SCREEN_BATCH_BYTES = 32 << 20
-SCREEN_BATCH_FILES = 5000
+SCREEN_BATCH_BYTES = 16 << 20
+SCREEN_BATCH_FILES = 3000
 BATCH_BYTES = 1 << 20
 
 _SHA256_LENGTH = 64  # of an id in hexadecimal

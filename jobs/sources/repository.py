@@ -2,11 +2,13 @@
 
 import hashlib
 import time
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from jobs.sources import archives, lfs
 from jobs.sources.folder import Folder, read_file
@@ -14,10 +16,11 @@ from jobs.sources.git.command import RepositoryError
 from jobs.sources.git.committed import Commit, Committed
 from jobs.sources.git.objects import DamagedCloneError, Objects
 from jobs.sources.git.refs import Refs
-from jobs.sources.listing import SUBMODULE, TOO_LARGE, File, Listing, blob_id, is_java
+from jobs.sources.listing import SUBMODULE, TOO_LARGE, File, Listing, blob_id
 from jobs.sources.local import repositories_of, unopened
+from jobs.sources.table import FileTable
 from model.java.source import MAX_FILE_BYTES
-from registry.findings.results import Gap, Omission
+from registry.findings.results import Omission
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Repository(AbstractContextManager["Repository"]):
     time_limit: float
     held: ExitStack = field(default_factory=ExitStack)
     _on_disk: dict[str, str] = field(default_factory=dict)  # blob: the file that holds it
-    _listed: list[tuple[Committed, Container[str]]] = field(default_factory=list)  # with the blobs that each holds
+    _listed: list[tuple[Committed, FileTable]] = field(default_factory=list)
 
     @staticmethod
     def local(path: Path, history: bool, time_limit: float, scratch: Path) -> "Repository":
@@ -87,6 +90,9 @@ class Repository(AbstractContextManager["Repository"]):
         return all(each.encloses_entry for each in self.committed)
 
     def listing(self) -> Listing:
+        return self.table().listing()
+
+    def table(self) -> FileTable:
         """The files at every branch's tip, in history if that was asked for, and on disk."""
         parts = []
         for each in self.committed:
@@ -95,25 +101,27 @@ class Repository(AbstractContextManager["Repository"]):
             except RepositoryError as error:
                 if each.is_entry:
                     raise
-                parts.append(Listing(omissions=[unopened(each.prefix, error)]))
+                parts.append(FileTable.of(Listing(omissions=[unopened(each.prefix, error)])))
         return self._joined([*parts, self._files_on_disk()])
 
     def head_listing(self) -> Listing:
         """The Java files of the default branch alone, or of a plain folder."""
         for each in self.committed:
             if each.is_entry:
-                return self._joined([_only_java(self._committed_files(each, each.refs.starts[:1], history=False))])
-        return self._joined([_only_java(self._files_on_disk())])
+                return self._joined(
+                    [_only_java(self._committed_files(each, each.refs.starts[:1], history=False))]
+                ).listing()
+        return self._joined([_only_java(self._files_on_disk())]).listing()
 
     def locate(self, blobs: Sequence[str]) -> Blobs:
         """Say where listed blobs are stored. The answer holds while the repository is open."""
         on_disk = {blob: self._on_disk[blob] for blob in blobs if blob in self._on_disk}
         committed: dict[Objects, list[str]] = {}
         left = blobs
-        for holder, held in self._listed:
-            if here := [blob for blob in left if blob in held]:
-                committed.setdefault(holder.objects, []).extend(here)
-                left = [blob for blob in left if blob not in held]
+        for holder, table in self._listed:
+            if (held := table.holds(left)).any():
+                committed.setdefault(holder.objects, []).extend(compress(left, held.tolist()))
+                left = list(compress(left, (~held).tolist()))
         return Blobs(blobs, on_disk, committed, self.time_limit)
 
     def read(self, blobs: Sequence[str]) -> list[bytes | None]:
@@ -134,7 +142,7 @@ class Repository(AbstractContextManager["Repository"]):
         wanted = set(blobs)
         answers: dict[str, set[Commit | None]] = {blob: set() for blob in wanted}
         for each, listed in self._listed:
-            held = {blob for blob in wanted if blob in listed}
+            held = set(compress(wanted, listed.holds(wanted)))
             try:
                 first = each.first_commits(held, self._deadline()) if held else {}
             except DamagedCloneError:
@@ -145,54 +153,38 @@ class Repository(AbstractContextManager["Repository"]):
                 answers[blob].add(first.get(blob))
         return {blob: commit for blob, commits in answers.items() if len(commits) == 1 and (commit := commits.pop())}
 
-    def _committed_files(self, committed: Committed, tips: Sequence[str], history: bool) -> Listing:
-        listing = committed.listing(tips, history, self._deadline())
-        self._listed.append((committed, listing.sizes))
-        return listing
+    def _committed_files(self, committed: Committed, tips: Sequence[str], history: bool) -> FileTable:
+        table = committed.table(tips, history, self._deadline())
+        self._listed.append((committed, table))
+        return table
 
-    def _files_on_disk(self) -> Listing:
+    def _files_on_disk(self) -> FileTable:
         if self.folder is None:
-            return Listing()
+            return FileTable.of(Listing())
         listing = self.folder.listing(like=self.committed[0].refs.starts[0] if self.committed else "")
         self._on_disk = {file.blob: self.folder.full_path(file.path) for file in listing.files}
-        return listing
+        return FileTable.of(listing)
 
-    def _joined(self, parts: Sequence[Listing]) -> Listing:
-        """Merge listings into one, in which each file is either one that can be read or an omission."""
-        listing = Listing()
+    def _joined(self, parts: Sequence[FileTable]) -> FileTable:
+        """Merge tables into one, in which each file is either one that can be read or an omission."""
         checkouts = {each.prefix.removesuffix("/") for each in self.committed}
-        for part in parts:
-            listing.sizes.update(part.sizes)
-            listing.omissions.extend(o for o in part.omissions if o.reason != SUBMODULE or o.path not in checkouts)
-        lists = [part.files for part in parts if part.files]
-        files = lists[0] if len(lists) == 1 else self._merged(lists, listing)
-        large = {blob for blob, size in listing.sizes.items() if size > archives.MAX_BLOB_BYTES}
-        if large:
-            unread = (file for file in files if file.blob in large)
-            listing.omissions.extend(
-                Omission(f.path, archives.TOO_LARGE, Gap.UNREAD, not f.at_tip, f.blob) for f in unread
-            )
-            files = [file for file in files if file.blob not in large]
-        listing.files.extend(files)
-        return listing
+        omissions = [o for part in parts for o in part.omissions if o.reason != SUBMODULE or o.path not in checkouts]
+        tables = [part for part in parts if len(part)] or parts[:1]
+        table = (
+            tables[0] if len(tables) == 1 else self._without_checked_out_pointers(FileTable.merged(tables), parts[-1])
+        )
+        return replace(table, omissions=omissions).omitting(table.sizes > archives.MAX_BLOB_BYTES, archives.TOO_LARGE)
 
-    def _merged(self, lists: Sequence[list[File]], listing: Listing) -> list[File]:
-        """Each version of each path once, less the LFS pointers whose content is on disk."""
-        files: dict[tuple[str, str], File] = {}
-        on_disk: dict[str, str] = {}  # path: blob
-        for file in chain.from_iterable(lists):
-            known = files.setdefault((file.path, file.blob), file)
-            if file.at_tip and not known.at_tip:
-                files[file.path, file.blob] = known._replace(at_tip=True)
-            if file.commit is None:
-                on_disk[file.path] = file.blob
-        # Other pointers show when they are screened or parsed.
-        small = (file for file in files.values() if listing.sizes[file.blob] <= lfs.MAX_POINTER_BYTES)
-        to_check = {file.blob for file in small if on_disk.get(file.path, file.blob) != file.blob}
-        pointers = {b: data for b, data in read_in_batches(self, listing, to_check) if data and lfs.is_pointer(data)}
-        return [
-            f for f in files.values() if f.blob not in pointers or not self._is_checked_out(pointers[f.blob], f.path)
-        ]
+    def _without_checked_out_pointers(self, table: FileTable, disk: FileTable) -> FileTable:
+        """Drop the LFS pointers whose content is on disk. Other pointers show when they are screened or parsed."""
+        on_disk = {file.path: file.blob for file in disk.listing().files}
+        rows = np.flatnonzero(table.sizes <= lfs.MAX_POINTER_BYTES)
+        small = table.only(rows).listing()
+        to_check = {file.blob for file in small.files if on_disk.get(file.path, file.blob) != file.blob}
+        pointers = {b: data for b, data in read_in_batches(self, small, to_check) if data and lfs.is_pointer(data)}
+        kept = np.ones(len(table), np.bool_)
+        kept[rows] = [f.blob not in pointers or not self._is_checked_out(pointers[f.blob], f.path) for f in small.files]
+        return table.only(kept)
 
     def _is_checked_out(self, pointer: bytes, path: str) -> bool:
         """Whether the file on disk at this path is the content that an LFS pointer stands for."""
@@ -208,11 +200,10 @@ class Repository(AbstractContextManager["Repository"]):
         return time.monotonic() + self.time_limit
 
 
-def _only_java(listing: Listing) -> Listing:
-    java = [file for file in listing.files if is_java(file.path)]
-    large = [Omission(file.path, TOO_LARGE) for file in java if listing.sizes[file.blob] > MAX_FILE_BYTES]
-    files = [file for file in java if listing.sizes[file.blob] <= MAX_FILE_BYTES]
-    return Listing(files, {file.blob: listing.sizes[file.blob] for file in files}, listing.omissions + large)
+def _only_java(table: FileTable) -> FileTable:
+    java = table.only(table.is_java)
+    large = [Omission(file.path, TOO_LARGE) for file in java.only(java.sizes > MAX_FILE_BYTES).listing().files]
+    return replace(java.only(java.sizes <= MAX_FILE_BYTES), omissions=table.omissions + large)
 
 
 def read_in_batches(source: Repository, listing: Listing, blobs: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:

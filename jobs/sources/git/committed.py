@@ -3,14 +3,18 @@
 import re
 import stat
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import NDArray
 
 from jobs.sources.git.command import RepositoryError
 from jobs.sources.git.objects import Objects
 from jobs.sources.git.refs import Refs
-from jobs.sources.git.trees import Item, TreeWalk
-from jobs.sources.listing import SUBMODULE, SYMLINK, File, Listing, is_java
+from jobs.sources.git.trees import TreeWalk
+from jobs.sources.listing import SUBMODULE, SYMLINK, is_java
+from jobs.sources.table import FileTable, numbered
 from registry.findings.results import WHOLE, Gap, Omission
 
 SHALLOW = "a shallow clone lacks its older commits: run `git fetch --unshallow` there"
@@ -54,62 +58,64 @@ class Committed:
     def is_entry(self) -> bool:
         return not self.prefix and not self.encloses_entry
 
-    def listing(self, tips: Sequence[str], history: bool, deadline: float) -> Listing:
+    def table(self, tips: Sequence[str], history: bool, deadline: float) -> FileTable:
         """The files of the commits `tips`, and with `history` of all that the refs reach."""
-        listing = Listing()
-        found: dict[tuple[str, str], File] = {}
+        omissions = []
         walks = [(True, tips)]
         if history:
             commits = self.objects.ancestry(self.refs.starts, deadline)
             # A tag may name a tree, which has no ancestry.
             walks.append((False, list(dict.fromkeys([*commits, *self.refs.starts]))))
             if self._cut_commits(commits, deadline):
-                listing.omissions.append(Omission(self.prefix or WHOLE, SHALLOW, history_only=True))
+                omissions.append(Omission(self.prefix or WHOLE, SHALLOW, history_only=True))
         left_out: dict[tuple[str, str, Gap], bool] = {}  # whether only history holds it
+        tables = []
         for at_tip, starts in walks:
             walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
-            commits, items = self._versions(walk, starts, deadline)
-            for position, inner_path, kind, blob in items:
-                path = self.prefix + inner_path
-                if kind == stat.S_IFREG:
-                    found.setdefault((path, blob), File(path, blob, commits[position], at_tip))
-                elif kind != stat.S_IFLNK:
-                    left_out.setdefault((path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
-                elif is_java(path):
-                    left_out.setdefault((path, SYMLINK, Gap.NO_JAVA), not at_tip)
+            table, kinds = self._versions(walk, starts, at_tip, deadline)
+            regular = kinds == stat.S_IFREG
+            for file, kind in zip(table.only(~regular).listing().files, kinds[~regular], strict=True):
+                if kind != stat.S_IFLNK:
+                    left_out.setdefault((file.path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
+                elif is_java(file.path):
+                    left_out.setdefault((file.path, SYMLINK, Gap.NO_JAVA), not at_tip)
             for folder, (_, reason) in walk.unread.items():
                 left_out.setdefault((self.prefix + folder or WHOLE, reason, Gap.UNREAD), not at_tip)
-        listing.omissions.extend(Omission(*what, history_only) for what, history_only in left_out.items())
-        listing.sizes.update(self.objects.sizes(blobs := {blob: None for _, blob in found}, deadline))
-        if len(listing.sizes) == len(blobs):
-            listing.files.extend(found.values())
-        else:
-            listing.files.extend(file for file in found.values() if file.blob in listing.sizes)
-            missing = (file for file in found.values() if file.blob not in listing.sizes)
-            reason = self.objects.why_missing()
-            listing.omissions.extend(Omission(f.path, reason, Gap.UNREAD, not f.at_tip, f.blob) for f in missing)
-        return listing
+            tables.append(table := table.only(regular))
+        omissions += (Omission(*what, history_only) for what, history_only in left_out.items())
+        table = FileTable.merged(tables)
+        table = replace(table, sizes=self.objects.sizes(table.blobs, deadline), omissions=omissions)
+        missing = table.sizes < 0
+        return table.omitting(missing, self.objects.why_missing()) if missing.any() else table
 
     def first_commits(self, blobs: set[str], deadline: float) -> dict[str, Commit]:
         """The oldest commit that held each blob, where the repository has enough of its history to tell."""
         commits = self.objects.ancestry(self.refs.starts, deadline)
         walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
         first: dict[str, str] = {}
-        walked, items = self._versions(walk, commits, deadline)
-        first_unread = min((position for position, _ in walk.unread.values()), default=len(walked))
-        for position, _, _, blob in items:
-            if blob in blobs and position < first_unread:
-                first.setdefault(blob, walked[position])
+        table, _ = self._versions(walk, commits, False, deadline)
+        first_unread = min((position for position, _ in walk.unread.values()), default=len(table.commits))
+        for file in table.only(table.rows_of(blobs) & (table.commit_numbers < first_unread)).listing().files:
+            first.setdefault(file.blob, str(file.commit))
         cut = self._cut_commits(commits, deadline)
         stored = self.objects.read(set(first.values()) - cut, deadline)
         described = {commit: Commit.of(commit, content) for commit, (_, content) in stored.items()}
         return {blob: described[commit] for blob, commit in first.items() if commit in described}
 
-    def _versions(self, walk: TreeWalk, starts: Sequence[str], deadline: float) -> tuple[list[str], list[Item]]:
-        """The commits of `starts`, and each version of each path once, with the first of them that holds it."""
+    def _versions(
+        self, walk: TreeWalk, starts: Sequence[str], at_tip: bool, deadline: float
+    ) -> tuple[FileTable, NDArray[np.uint16]]:
+        """Each version of each path, in the order of the first of `starts` that holds it, and its kind. No sizes."""
         roots = self._root_trees(starts, deadline)
         items = walk.files(list(roots.values()), self.subfolder)
-        return list(roots), [item for item in items if item[1] == self.only_file] if self.only_file else items
+        paths, numbers = numbered(items.paths)
+        blobs, commits = np.frombuffer(items.ids, f"S{len(self.refs.starts[0])}"), np.array(items.commits, np.int32)
+        columns = numbers, blobs, commits, np.full(len(blobs), at_tip), np.zeros(len(blobs), np.int64)
+        table = FileTable([self.prefix + path for path in paths], list(roots), *columns)
+        rows = np.lexsort((numbers, commits))
+        if self.only_file:
+            rows = rows[np.array([path == self.only_file for path in paths], np.bool_)[numbers[rows]]]
+        return table.only(rows), np.array(items.kinds, np.uint16)[rows]
 
     def _root_trees(self, ids: Collection[str], deadline: float) -> dict[str, str]:
         """The tree of each commit that these ids lead to. Any ref may name a tag, and a tag may name a tree."""

@@ -14,13 +14,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+from numpy.typing import NDArray
+
 from jobs.sources.git.command import RepositoryError, TimeLimitError, git_output
 from jobs.sources.listing import hash_name
+from jobs.sources.table import as_text
+from model.arrays import Indices
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-_CONFIG = (("core.commitGraph", "false"),)  # git would trust that file without checking it against the commits
+_CONFIG = (
+    ("core.commitGraph", "false"),  # git would trust that file without checking it against the commits
+    # By default git keeps 96 MiB of unpacked objects, and whole packs mapped. Tuned on a training repository.
+    ("core.deltaBaseCacheLimit", "4m"),
+    ("core.packedGitWindowSize", "4m"),
+    ("core.packedGitLimit", "32m"),
+)
+_SIZES_AT_ONCE = 20_000  # set by judgement
 
 
 class DamagedCloneError(RepositoryError):
@@ -64,13 +76,14 @@ class Objects:
         if unread:
             self._refuse_if_cached(f"{unread} cannot be read")
 
-    def sizes(self, blobs: Collection[str], deadline: float) -> dict[str, int]:
-        """The size of each blob that exists."""
-        lines = self._git(["cat-file", "--batch-check=%(objecttype) %(objectsize)", "--buffer"], deadline, blobs)
-        answers = zip(blobs, lines.splitlines(), strict=True)
-        sizes = {blob: int(line[5:]) for blob, line in answers if line.startswith(b"blob ")}
-        if len(sizes) < len(blobs):
-            self._refuse_if_cached("a file is missing")
+    def sizes(self, blobs: NDArray[np.bytes_], deadline: float) -> Indices:
+        """The size of each blob, or -1 if it does not exist."""
+        sizes = np.empty(len(blobs), np.int64)
+        for start in range(0, len(blobs), _SIZES_AT_ONCE):
+            part = slice(start, start + _SIZES_AT_ONCE)
+            arguments = ["cat-file", "--batch-check=%(objecttype) %(objectsize)", "--buffer"]
+            lines = self._git(arguments, deadline, as_text(blobs[part])).splitlines()
+            sizes[part] = [int(line[5:]) if line.startswith(b"blob ") else -1 for line in lines]
         return sizes
 
     def ancestry(self, starts: Collection[str], deadline: float) -> list[str]:

@@ -6,9 +6,12 @@ which a tiny repository can make endless. This walk names what it cannot read an
 
 import re
 import stat
+from array import array
+from binascii import hexlify
 from collections import Counter, defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 
 from jobs.sources.git.objects import Objects
 
@@ -25,11 +28,21 @@ _Level = dict[str, dict[str, int]]
 A path ends in a slash, except that the top folder's is empty.
 """
 
-Item = tuple[int, str, int, str]
-"""A file: its commit's position among those that are walked, its path, its kind and its id.
 
-The kind is `stat.S_IFREG` or `S_IFLNK`. Anything else is a submodule.
-"""
+@dataclass
+class Items:
+    """The files that a walk found, as columns, in no order."""
+
+    commits: "array[int]" = field(default_factory=lambda: array("i"))  # positions among those that are walked
+    paths: list[str] = field(default_factory=list)
+    kinds: "array[int]" = field(default_factory=lambda: array("H"))  # `stat.S_IFREG`, `S_IFLNK`, or else a submodule
+    ids: bytearray = field(default_factory=bytearray)  # in hexadecimal, one after another
+
+    def extend(self, other: "Items") -> None:
+        self.commits += other.commits
+        self.paths += other.paths
+        self.kinds += other.kinds
+        self.ids += other.ids
 
 
 class TreeWalk:
@@ -44,7 +57,7 @@ class TreeWalk:
         self._first_paths: dict[str, str] = {}  # of each tree
         self._repeated_paths = 0
 
-    def files(self, roots: Sequence[str], subfolder: Sequence[str]) -> list[Item]:
+    def files(self, roots: Sequence[str], subfolder: Sequence[str]) -> Items:
         """Return the files in `subfolder` of these root trees, except those that an earlier tree had at that path."""
         level: _Level = {"": {}}
         for commit, root in enumerate(roots):
@@ -52,24 +65,24 @@ class TreeWalk:
         for name in subfolder:
             level = {"": self._read(level)[1].get(f"{name}/", {})}
             self._first_paths.clear()
-        files: list[Item] = []
+        files = Items()
         while level:
             more, level = self._read(level)
-            files += more
-        return sorted(files)
+            files.extend(more)
+        return files
 
-    def _read(self, level: _Level) -> tuple[list[Item], _Level]:
+    def _read(self, level: _Level) -> tuple[Items, _Level]:
         """Return the files and the folders in these. Past the limit of repeats, a tree is read at its first path."""
         folders = [(path, tree, commit) for path, trees in level.items() for tree, commit in trees.items()]
         if self._repeated_paths <= MAX_REPEATED_PATHS and (contents := self._contents(folders)):
             return contents
         self.unread[""] = 0, _TOO_MANY
         firsts = [folder for folder in folders if self._first_paths.setdefault(folder[1], folder[0]) == folder[0]]
-        return self._contents(firsts) or ([], {})
+        return self._contents(firsts) or (Items(), {})
 
-    def _contents(self, folders: list[tuple[str, str, int]]) -> tuple[list[Item], _Level] | None:
+    def _contents(self, folders: list[tuple[str, str, int]]) -> tuple[Items, _Level] | None:
         """Read each path, tree and commit. Return None as soon as repeats pass the limit."""
-        files: list[Item] = []
+        files = Items()
         below: _Level = defaultdict(dict)
         seen: set[bytes] = set()  # the records of the folder in hand, in all its versions so far
         names: dict[bytes, tuple[int, str]] = {}  # the kind and path that each of its modes and names stands for
@@ -89,12 +102,15 @@ class TreeWalk:
                     if self._repeated_paths > MAX_REPEATED_PATHS:
                         return None
                 for record in new:
-                    head, inner_id = record[:id_start], record[id_start:].hex()
+                    head, inner_id = record[:id_start], record[id_start:]
                     inner_kind, inner_path = names.get(head) or names.setdefault(head, _kind_and_path(path, head))
                     if inner_kind == stat.S_IFDIR:
-                        below[inner_path].setdefault(inner_id, commit)
+                        below[inner_path].setdefault(inner_id.hex(), commit)
                     else:
-                        files.append((commit, inner_path, inner_kind, inner_id))
+                        files.commits.append(commit)
+                        files.paths.append(inner_path)
+                        files.kinds.append(inner_kind)
+                        files.ids += hexlify(inner_id)
         return files, below
 
     def _stored(self, trees: list[str]) -> Generator[tuple[bytes, bytes], None, None]:

@@ -23,8 +23,8 @@ def store(tmp_path):
 
 
 def known(store, blobs):
-    with store.claim(METHOD, blobs) as claim:
-        return claim.known
+    with store.owner() as owner:
+        return store.claim(METHOD, blobs, owner).known
 
 
 def test_only_lasting_outcomes_are_kept(store):
@@ -39,7 +39,8 @@ def test_what_was_screened_is_known_before_and_after_it_is_written(tmp_path, mon
         with closing(Store(tmp_path / "readings.sqlite")) as store:
             for blob in to_put:
                 store.put(method, {blob: NOTHING})
-            with store.claim(method, [*outcomes, "dd"]) as claim:
+            with store.owner() as owner:
+                claim = store.claim(method, [*outcomes, "dd"], owner)
                 assert (claim.known, claim.mine) == (outcomes, ["dd"])
 
 
@@ -53,10 +54,12 @@ def test_a_thread_that_outlives_the_scan_does_not_empty_the_store(tmp_path):
 
 
 def test_a_blob_has_one_reader_at_a_time_and_is_free_again_if_that_one_gives_up(store):
-    with store.claim(METHOD, ["aa", "bb"]) as first, store.claim(METHOD, ["bb", "cc"]) as second:
+    with store.owner() as one, store.owner() as another:
+        first, second = store.claim(METHOD, ["aa", "bb"], one), store.claim(METHOD, ["bb", "cc"], another)
         (other,) = second.others
         assert (first.mine, second.mine, other.is_set()) == (["aa", "bb"], ["cc"], False)
-    with store.claim(METHOD, ["bb"]) as third:
+    with store.owner() as owner:
+        third = store.claim(METHOD, ["bb"], owner)
         assert (third.mine, other.is_set()) == (["bb"], True)
 
 
