@@ -1,9 +1,11 @@
-"""Fits the weights of `model/marking/naming/costs.py` to `verdicts.tsv`, and writes them to `costs.tsv`.
+"""Fits the weights of `model/marking/naming/costs.py` to the verdicts, and writes them to `costs.tsv`.
 
     python -m benchmarks.names.calibrate FOLDER...
 
 The folders are checkouts of the validation repositories.
 A verdict is on one new name for one variable: good, weak, or bad where it fails or misleads. They are model-labelled.
+Those of `verdicts.tsv` are on the new name alone. Those of `verdicts-paired.tsv` are from judges who saw it beside the
+old one, without knowing which was which. They remark on more, such as a name that has become terse.
 The variable is found by its file's name, its function's name and its own, so a later checkout serves too.
 """
 
@@ -13,7 +15,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -28,7 +30,7 @@ from model.marking.naming.proposer import Proposal
 from model.marking.naming.signs import MemberSigns, WordSigns, WorkSigns, member_signs, word_signs, work_signs
 from model.reading.analysis import analyse
 
-VERDICTS = Path(__file__).with_name("verdicts.tsv")
+ALONE, PAIRED = (Path(__file__).with_name(name) for name in ("verdicts.tsv", "verdicts-paired.tsv"))
 SIGNS = (*WordSigns._fields, *MemberSigns._fields, *WorkSigns._fields)
 BANDS = (0, 0.15, 0.3, 0.7, 1.2)
 LIMITS = (-4, -3, -2, -1, 0)
@@ -62,18 +64,18 @@ def signs_of(carrier: Carrier, proposal: Proposal, habits: Habits) -> dict[str, 
     return {**dict(zip(SIGNS, map(float, signs), strict=True)), **labels}
 
 
-def judged(embedder: Embedder, folders: tuple[Path, ...]) -> Iterator[tuple[str, str, dict[str, float]]]:
+def judged(path: Path, embedder: Embedder, folders: tuple[Path, ...]) -> Iterator[tuple[str, str, dict[str, float]]]:
     """Each name that has a verdict and could be an option: its repository, the verdict and the signs."""
     verdicts: dict[Key, dict[str, str]] = {}
-    for line in VERDICTS.read_text().splitlines()[1:]:
+    for line in path.read_text().splitlines()[1:]:
         file, function, old, *lists = line.split("\t")
         kinds = zip(("good", "weak", "bad"), lists, strict=True)
         verdicts[file, function, old] = {name: verdict for verdict, names in kinds for name in names.split()}
     files = {file for file, _, _ in verdicts}
     for folder in folders:
         paths = sorted(folder.rglob("*.java"))
-        habits = Habits.of(path.read_bytes() for path in paths)
-        carriers = dict(carriers_in([path for path in paths if path.stem in files]))
+        habits = Habits.of(map(Path.read_bytes, paths))
+        carriers = dict(carriers_in([each for each in paths if each.stem in files]))
         found = [(key, carrier) for key, carrier in carriers.items() if key in verdicts]
         proposals = embedder.candidate_finder.proposer.propose(carrier.usage for _, carrier in found)
         for key, carrier in found:
@@ -96,11 +98,16 @@ def fitted(signs: csr_array, outcomes: np.ndarray, repositories: Sequence[str]) 
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--model", type=click.Path(exists=True, path_type=Path))
 def main(folders: tuple[Path, ...], model: Path | None) -> None:
-    repositories, verdicts, rows = zip(*judged(Embedder(model), folders), strict=True)
+    alone, paired = (list(judged(path, Embedder(model), folders)) for path in (ALONE, PAIRED))
+    repositories, verdicts, rows = zip(*alone, *paired, strict=True)
     uses, table, verdicts = Counter(name for row in rows for name in row), DictVectorizer(), np.array(verdicts)
     signs = table.fit_transform({name: row[name] for name in row if uses[name] >= LEAST_USES} for row in rows)
-    remark, remark_odds = fitted(signs, verdicts != "good", repositories)
-    refusal, refusal_odds = fitted(signs, verdicts == "bad", repositories)
+    is_paired = np.arange(len(rows)) >= len(alone)
+    # Each sign has a second weight, for what the paired judges add. A cost of remark takes both.
+    both = hstack((signs, signs.multiply(is_paired[:, None])), "csr")
+    remarks, remark_odds = fitted(both, verdicts != "good", repositories)
+    refusals, refusal_odds = fitted(both, verdicts == "bad", repositories)
+    remark, refusal = remarks.reshape(2, -1).sum(0), refusals.reshape(2, -1)[0]
     lines = [
         f"{name}\t{one:.2f}\t{other:.2f}\n"
         for name, one, other in zip(table.feature_names_, remark, refusal, strict=True)
@@ -113,11 +120,10 @@ def main(folders: tuple[Path, ...], model: Path | None) -> None:
 
     print("\n| Names | Verdicts | Good | Bad |\n|---|---|---|---|")
     for limit in LIMITS:
-        row(f"Log-odds of refusal up to {limit}", verdicts[refusal_odds <= limit])
-    offered = refusal_odds <= costs.MOST_REFUSAL
+        row(f"Alone, with log-odds of refusal up to {limit}", verdicts[~is_paired & (refusal_odds <= limit)])
     bands = np.digitize(np.logaddexp(0, remark_odds), BANDS) - 1
-    for band in np.unique(bands[offered]):
-        row(f"Offered, at a cost from {BANDS[band]}", verdicts[offered & (bands == band)])
+    for band in np.unique(bands[is_paired]):
+        row(f"Paired, at a cost of remark from {BANDS[band]}", verdicts[is_paired & (bands == band)])
 
 
 if __name__ == "__main__":

@@ -22,10 +22,10 @@ _BITS_PER_NAME, _MOST_BITS = 1.3, 70  # for a file or folder, so that proof outl
 _LIGHT_BITS_PER_NAME, _MOST_LIGHT_BITS = 0.4, 36  # for a folder of a light mark
 _WORK_BITS = 160  # from names alone, and again from spellings alone
 _LEAST_WORK_BITS = 40  # for which a work takes any option
-_LARGE_FILE, _LONG_FILE = 20, 10_000  # carriers, or bytes. Such a file takes any option that its proof needs
+_LARGE_CLASS = 20  # carriers. Such a file should prove its recipient when it is compiled too
 _LEAST_THRIFT = 1.5  # at which poor names have little weight. Most goals go no lower
-_LEAST_THRIFT_FOR_CLASS = 0.5
-_THRIFT_OF_HABIT = 30.0  # below which a work's rarer spellings gain weight, since the names that are left are poorer
+_LEAST_THRIFT_FOR_CLASS = 0.2
+_THRIFT_OF_HABIT = 12.0  # below which a work's rarer spellings gain weight, since the names that are left are poorer
 
 _DEVIATIONS = 1.7  # a copy's bits depend on its key, so a goal is met this far below their mean
 _MOST_THRIFT = 128.0  # at which even the cheapest option has no weight
@@ -61,8 +61,8 @@ class Costs:
         return np.where(self.settled[rows, None], self.weights[rows], weights)
 
 
-def weigh(costs: Costs, paths: Sequence[str], lengths: Indices, light: bool) -> SiteWeights:
-    """[sites, symbols], given each file's path and length. A `light` mark sets no goal for single files."""
+def weigh(costs: Costs, paths: Sequence[str], light: bool) -> SiteWeights:
+    """[sites, symbols]. A `light` mark sets no goal for single files."""
     every = np.arange(len(costs.files))
     thrift = np.full(len(every), _MOST_THRIFT)
     folders = np.unique([dirname(path) for path in paths], return_inverse=True)[1][costs.files]
@@ -70,7 +70,7 @@ def weigh(costs: Costs, paths: Sequence[str], lengths: Indices, light: bool) -> 
     if light:
         in_folders.meet(thrift, np.minimum(_LIGHT_BITS_PER_NAME * in_folders.names, _MOST_LIGHT_BITS))
     else:
-        _meet_in_files(costs, lengths, thrift)
+        _meet_in_files(costs, thrift)
         in_folders.meet(thrift, np.minimum(_BITS_PER_NAME * in_folders.names, _MOST_BITS))
     for kind in costs.spelling, ~costs.spelling:
         _Goal(costs, every[kind], np.zeros(np.count_nonzero(kind), np.int64)).meet(thrift, np.array([_WORK_BITS]))
@@ -78,19 +78,17 @@ def weigh(costs: Costs, paths: Sequence[str], lengths: Indices, light: bool) -> 
     return costs.weights_at(thrift, every)
 
 
-def _meet_in_files(costs: Costs, lengths: Indices, thrift: Floats) -> None:
+def _meet_in_files(costs: Costs, thrift: Floats) -> None:
     """Give each file that can prove its recipient enough to do so: as it is, half renamed, and compiled."""
     every = np.arange(len(costs.files))
     files = _Goal(costs, every, costs.files)
-    is_large = (files.names >= _LARGE_FILE) | (lengths[: len(files.names)] >= _LONG_FILE)
-    least = np.where(is_large, 0, _LEAST_THRIFT)
-    can_prove = files.typical_bits(least) >= PROOF_BITS
-    files.meet(thrift, np.where(can_prove, PROOF_BITS + _SPARE_BITS, 0), least)
+    can_prove = files.typical_bits(np.zeros(len(files.names))) >= PROOF_BITS
+    files.meet(thrift, np.where(can_prove, PROOF_BITS + _SPARE_BITS, 0), least=0)
     files.meet(thrift, np.where(can_prove, np.minimum(_BITS_PER_NAME * files.names, _MOST_BITS), 0))
 
     classes = _Goal(costs, every[~costs.spelling], costs.files[~costs.spelling])  # compiling removes the spellings
     least = np.full(len(classes.names), _LEAST_THRIFT_FOR_CLASS)
-    can_prove = (classes.names >= _LARGE_FILE) & (classes.typical_bits(least) >= PROOF_BITS)
+    can_prove = (classes.names >= _LARGE_CLASS) & (classes.typical_bits(least) >= PROOF_BITS)
     classes.meet(thrift, np.where(can_prove, PROOF_BITS, 0), least)
 
 

@@ -50,8 +50,7 @@ def weigh(
     work = budget.Costs(
         site_files, sites["anchor"], sites["code"] != NAME, originals, costs, habits, settled, inherited
     )
-    lengths = np.array([len(file.text) for file in files.values()])
-    weights = np.split(budget.weigh(work, paths, lengths, light), np.cumsum(sizes)[:-1])
+    weights = np.split(budget.weigh(work, paths, light), np.cumsum(sizes)[:-1])
     return {path: files[path].weighed(own) for path, own in zip(paths, weights, strict=True)}
 
 

@@ -47,6 +47,8 @@ class WordSigns(NamedTuple):
     old_is_vague: bool
     vague_replaced: bool
     letters_past_20: int
+    shrinkage: float  # the logarithm of how many times shorter it is
+    growth: float  # or longer
     head_added: bool
     only_respelled: bool
     keeps_stub: bool  # a name of three letters or fewer becomes a part of the new one
@@ -94,7 +96,7 @@ class WorkSigns(NamedTuple):
 def word_signs(change: Change) -> WordSigns:
     old, new = change.old, change.new
     letters, vague = sum(map(len, new)), len(old) == 1 and (len(old[0]) <= 3 or old[0] in _BLAND)
-    replaced = len(change.dropped) == len(old)
+    replaced, lengthening = len(change.dropped) == len(old), math.log(letters / sum(map(len, old)))
     return WordSigns(
         one_letter=letters == 1,
         two_letters=letters == 2,
@@ -110,6 +112,8 @@ def word_signs(change: Change) -> WordSigns:
         old_is_vague=vague,
         vague_replaced=vague and replaced,
         letters_past_20=max(0, letters - max(20, sum(map(len, old)))),
+        shrinkage=max(0, -lengthening),
+        growth=max(0, lengthening),
         head_added=new[-1] in change.added and new[-1] not in _CONTAINERS,
         only_respelled=not change.added and not change.dropped,
         keeps_stub=len(old) == 1 and len(old[0]) <= 3 and old[0] in new,
