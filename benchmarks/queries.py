@@ -3,6 +3,7 @@
 Each figure is the median of three whole processes. It exits 1 if a query takes over a second.
 """
 
+import argparse
 import statistics
 import subprocess
 import sys
@@ -72,5 +73,6 @@ def main(path: Path) -> int:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(main(Path(folder, "registry.db")))

@@ -1,17 +1,8 @@
 import os
-import sys
 
 import pytest
 
 from tests.registry import postgres
-
-
-@pytest.fixture(autouse=True)
-def same_recursion_limit():
-    """`analyse` raises the limit for a while, and a benchmark that calls it from several threads can leave it so."""
-    limit = sys.getrecursionlimit()
-    yield
-    sys.setrecursionlimit(limit)
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ class Record:
     locations: list[Place]
     other_releases: list[str] = field(default_factory=list)  # that fit the code as well as `release`
     former_names: dict[str, list[str]] = field(default_factory=dict)  # of the work and recipient, as receipts have them
-    without_key: bool = False  # it also has no extractor and no palettes, so its figures cannot be recomputed
+    without_key: bool = False  # it also has no extractor and no weights, so its figures cannot be recomputed
 
     def __post_init__(self) -> None:
         if any(place.first_commit_date and place.first_commit_date.utcoffset() is None for place in self.locations):
@@ -80,7 +80,7 @@ class Excerpt:
     """What the bundle holds of one release."""
 
     label: str | None
-    data: bytes = field(repr=False)  # the fingerprints and palettes of the matched files
+    data: bytes = field(repr=False)  # the fingerprints and weights of the matched files
     digests: bytes = field(repr=False)  # of all of its files
 
 

@@ -2,7 +2,7 @@
 
 1. The file has the digest that was given, if one was.
 2. It holds exactly what its manifest lists.
-3. Its receipts commit to its key, its extractor and its fingerprints and palettes.
+3. Its receipts commit to its key, its extractor and its fingerprints and weights.
 4. The receipt that was handed over, if one is given, is among them.
 5. The files, read again, give the recorded figures, and those prove the verdict on every release that it names.
 """
@@ -65,7 +65,7 @@ def verify_bundle(path: Path, digest: str | None = None, receipt: Receipt | None
         readings = reread(bundle.extractor, bundle.tested, bundle.record.parameters)
         _check_figures(bundle, readings)
         if receipt and receipt.data_commitment is None:
-            # It commits to no palettes, so the key alone must prove the mark.
+            # It commits to no weights, so the key alone must prove the mark.
             _check_verdict(*_measure(bundle, readings, None))
     except ScannerError as error:
         raise EvidenceError(str(error)) from None
@@ -100,7 +100,7 @@ def _check_verdict(figures: Figures | None, matched: int) -> None:
 def check_commitments(bundle: Bundle) -> None:
     record = bundle.record
     if not all(is_excerpt(excerpt.data, excerpt.digests) for excerpt in bundle.excerpts):
-        raise EvidenceError("the fingerprints and palettes are not among those of the release")
+        raise EvidenceError("the fingerprints and weights are not among those of the release")
     if bundle.key is None:
         return
     expected = {
@@ -114,7 +114,7 @@ def check_commitments(bundle: Bundle) -> None:
             if getattr(receipt, name) not in (value, *former.get(name, ())):
                 raise EvidenceError(f"the bundle does not agree with its delivery record on {name}")
     if not all(any(_covers(receipt, excerpt) for receipt in bundle.receipts) for excerpt in bundle.excerpts):
-        raise EvidenceError("no delivery record commits to these fingerprints and palettes")
+        raise EvidenceError("no delivery record commits to these fingerprints and weights")
 
 
 def _covers(receipt: Receipt, excerpt: Excerpt) -> bool:
@@ -133,7 +133,7 @@ def _check_handed_over(bundle: Bundle, receipt: Receipt) -> None:
     key_only = bundle.key is not None and receipt.data_commitment is None
     if bundle.excerpts and not key_only and not any(_covers(receipt, excerpt) for excerpt in bundle.excerpts):
         fitting = " or ".join(bundle.record.releases)
-        raise EvidenceError(f"the receipt does not commit to the palettes tested, of release {fitting}")
+        raise EvidenceError(f"the receipt does not commit to the weights tested, of release {fitting}")
 
 
 def _check_figures(bundle: Bundle, readings: Sequence[Reading]) -> None:

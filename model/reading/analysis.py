@@ -1,7 +1,9 @@
 """From a file's bytes to its functions and variables: the one entry for training, embedding and scanning."""
 
 import sys
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from threading import RLock
 
 from tree_sitter import Node
 
@@ -14,6 +16,7 @@ from model.java.source import Source, UnreadableError, parse
 
 MAX_NESTING = 10_000
 _CALLS_PER_LEVEL = 4  # Python calls that the walk may need for one level of the tree
+_WALKING = RLock()
 
 
 def analyse(raw: bytes, parameters: bool = False, seen: Container[Identity] | None = None) -> JavaFile:
@@ -24,19 +27,27 @@ def analyse(raw: bytes, parameters: bool = False, seen: Container[Identity] | No
     """
     source = parse(raw)
     argument_names = comments.argument_names(source.text) if parameters else None
-    # Calls from Python to Python use no C stack, so only this limit bounds the walk's depth.
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + MAX_NESTING * _CALLS_PER_LEVEL)
-    try:
+    with deep_walk():
         found = members(source.text, source.root)
         # A member can be skipped only if nothing outside it affects it: no parameters, and a file that parsed cleanly.
         if seen is None or parameters or source.doubt or source.root.has_error:
             return JavaFile(source, [_member(source, node, header, argument_names) for node, header in found])
         return JavaFile(source, [_member_unless_seen(source, node, header, seen) for node, header in found])
-    except RecursionError:
-        raise UnreadableError(f"nested deeper than the limit of {MAX_NESTING:,} levels") from None
-    finally:
-        sys.setrecursionlimit(limit)
+
+
+@contextmanager
+def deep_walk() -> Iterator[None]:
+    """Let a walk go as deep as `MAX_NESTING`. The limit is the whole process's, so threads take turns."""
+    with _WALKING:
+        # Calls from Python to Python use no C stack, so only this limit bounds the walk's depth.
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + MAX_NESTING * _CALLS_PER_LEVEL)
+        try:
+            yield
+        except RecursionError:
+            raise UnreadableError(f"nested deeper than the limit of {MAX_NESTING:,} levels") from None
+        finally:
+            sys.setrecursionlimit(limit)
 
 
 def _member_unless_seen(source: Source, node: Node, record_header: bytes, seen: Container[Identity]) -> Member:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from model.features.facts import Role
+from model.features.facts import Role, label_of
 from model.features.graphs import Graphs, Vocabulary
 from model.features.words import abbreviates, plural, singular, split
 from model.marking.naming.usage import Hint, Usage
@@ -80,7 +80,7 @@ def menu_for(usage: Usage, old: str) -> Menu:
 @lru_cache(maxsize=1 << 17)
 def _mentions(fact: bytes) -> tuple[tuple[str, int], ...]:
     """A fact's last words, each with the bit for its place."""
-    role, words = fact[:1], split(fact[1:].decode("latin-1"))[-5:]
+    role, words = fact[:1], split(label_of(fact))[-5:]
     if fact[0] not in _FIRST_BIT or not words:
         return ()
     found = [(word, 1 << _FIRST_BIT[fact[0]] + min(back, 2)) for back, word in enumerate(reversed(words))]

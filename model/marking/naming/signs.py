@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from model.features.facts import Role
+from model.features.facts import Role, label_of
 from model.features.words import Words, singular, split
 from model.marking.naming.change import Change
 from model.marking.naming.guard import CONTRASTS
@@ -147,7 +147,7 @@ def member_signs(usage: Usage, proposal: Proposal, neighbours: Neighbours) -> Me
         if word in change.added:
             sources[0 if places & _IN_TYPE else 1 if places & _IN_ORIGIN else 2 if places else 3] += 1
     lost = [word for word in change.dropped if word not in type_ and len(word) > 2 and word not in _BLAND]
-    head, origin = change.new[-1], split(usage.context[2][1:].decode("latin-1"))
+    head, origin = change.new[-1], split(label_of(usage.context[2]))
     known = _pairs(change.old) | _pairs(type_) | _pairs(origin)
     return MemberSigns(
         1,
@@ -178,7 +178,7 @@ def member_signs(usage: Usage, proposal: Proposal, neighbours: Neighbours) -> Me
 
 def work_signs(usage: Usage, proposal: Proposal, habits: Habits) -> WorkSigns:
     name, origin, change = proposal.name, usage.context[2], proposal.change
-    call = origin[1:].decode("latin-1") if origin.startswith(Role.FROM_CALL) else "?"
+    call = label_of(origin) if origin.startswith(Role.FROM_CALL) else "?"
     return WorkSigns(
         name_used=math.log1p(min(habits.names[name], 20)),
         used_for_type=math.log1p(min(habits.by_type[usage.type, name], 20)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from model.features.facts import Kind, Role
+from model.features.facts import Kind, Role, label_of
 from model.features.graphs import MAX_FACTS
 from model.features.walk.origins import unwrapped
 from model.java import grammar as g
@@ -44,7 +44,7 @@ class Usage(NamedTuple):
 
     @property
     def type(self) -> str:
-        return self.context[1][1:].decode("latin-1")
+        return label_of(self.context[1])
 
 
 def usages_of(function: Function, text: bytes) -> Iterator[Usage]:

@@ -1,6 +1,5 @@
 """From an analysed file to its spelling sites."""
 
-import sys
 from functools import cache, partial
 
 from model.java.carriers import fixed_bytes
@@ -13,10 +12,9 @@ from model.marking.spellings.parentheses import parentheses_sites
 from model.marking.spellings.places import member_places
 from model.marking.spellings.sites import SpellingSite
 from model.marking.spellings.this import this_sites
-from model.reading.analysis import MAX_NESTING
+from model.reading.analysis import deep_walk
 
 _FINDERS = (this_sites, final_sites, parentheses_sites, increment_sites, lambda_sites)
-_CALLS_PER_LEVEL = 4
 
 
 def find_spellings(file: JavaFile) -> list[SpellingSite]:
@@ -24,16 +22,12 @@ def find_spellings(file: JavaFile) -> list[SpellingSite]:
     own = cache(partial(own_members, file.source))
     sites: list[SpellingSite] = []
     first = 0
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + MAX_NESTING * _CALLS_PER_LEVEL)
-    try:
+    with deep_walk():
         for member in file.members:
             if member.functions:
                 for places in member_places(file.source, member.node, first, own):
                     sites += (site for finder in _FINDERS for site in finder(places))
             first += len(member.functions)
-    finally:
-        sys.setrecursionlimit(limit)
     fixed = fixed_bytes(file.source)
     return sorted(
         (site for site in sites if min(site.edits).start >= fixed), key=lambda site: (site.function, site.code)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from model.features.facts import Role
+from model.features.facts import Role, label_of
 from model.features.graphs import Graphs, Vocabulary, bare
 from model.features.words import camel_case, split
 from model.marking.naming.menu import MAX_NAME_WORDS, MenuPacker, Menus, menu_for
@@ -42,7 +42,7 @@ def learn_vocabulary(projects: Sequence[Project]) -> Vocabulary:
     for project in projects:
         in_names.update(sorted({word for usage in project.usages for word in split(usage.name)}))
         facts = {fact for usage in project.usages for fact in (*usage.context, *usage.hints)}
-        in_facts.update(sorted({word for fact in facts for word in split(fact[1:].decode("latin-1"))}))
+        in_facts.update(sorted({word for fact in facts for word in split(label_of(fact))}))
     used = in_facts + in_names + in_names + in_names
     return Vocabulary(sorted(word for word, _ in used.most_common(_VOCABULARY) if word.isalpha() or len(word) < 3))
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 
-from model.features.facts import Role
+from model.features.facts import Role, label_of
 from model.features.words import Words, abbreviates, singular, split, without_digits
 from model.marking.naming.usage import Hint, Usage
 from model.network.training.corpus import Project
@@ -31,7 +31,7 @@ class Synonyms:
             named = [(without_digits(usage.name), usage) for usage in project.usages]
             self._uses.update(name for name, _ in named)
             self._side_by_side.update(
-                (name, split(hint[1:].decode("latin-1")))
+                (name, split(label_of(hint)))
                 for name, usage in named
                 for hint in usage.hints
                 if hint.startswith(Hint.NEIGHBOUR)
@@ -95,7 +95,7 @@ def _contexts(usage: Usage) -> list[Hashable]:
     """Ever wider classes of variables that are likely to hold the same thing."""
     kind, type_, origin, *uses = usage.context
     contexts: list[Hashable] = [usage.context] if uses else []
-    if origin.startswith((Role.FROM_CALL, Role.FROM_FIELD)) and len(split(origin[1:].decode("latin-1"))) > 1:
+    if origin.startswith((Role.FROM_CALL, Role.FROM_FIELD)) and len(split(label_of(origin))) > 1:
         contexts.append((type_, origin))
     if usage.type[:1].isupper() and usage.type.rstrip("[]") not in _GENERAL_TYPES:
         contexts.append((kind, type_))
@@ -112,7 +112,7 @@ def _abbreviations(projects: Sequence[Project]) -> Counter[tuple[Words, Words]]:
         for usage in project.usages:
             name = without_digits(usage.name)
             uses.update(name)
-            around = dict.fromkeys(word for fact in usage.context[1:] for word in split(fact[1:].decode("latin-1")))
+            around = dict.fromkeys(word for fact in usage.context[1:] for word in split(label_of(fact)))
             shorts = [short for short in name if len(short) > 1 and short not in around]
             pairs += [(a, b) for a in shorts for b in around if a[0] == b[0] and b not in name and abbreviates(a, b)]
         spelled_out.update(pairs)

@@ -7,7 +7,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from model.features.facts import Role
+from model.features.facts import Role, label_of
 from model.features.words import Words, camel_case, plural, singular, split
 from model.marking.naming.guard import CONTRASTS
 from model.marking.naming.usage import Hint, Usage
@@ -85,7 +85,7 @@ def _rephrased(name: Words, usage: Usage) -> Iterator[Words]:
 def _from_labels(name: Words, usage: Usage) -> Iterator[Words]:
     """Names made from the variable's type, its origin or its collection."""
     for fact in (*usage.context[1:], *usage.hints):
-        role, label = fact[:1], split(fact[1:].decode("latin-1"))
+        role, label = fact[:1], split(label_of(fact))
         if not label:
             continue
         if role == Hint.COLLECTION:
@@ -93,7 +93,7 @@ def _from_labels(name: Words, usage: Usage) -> Iterator[Words]:
         if role in (Role.FROM_CALL, Role.ARGUMENT, Hint.RETURNED_BY, Hint.COLLECTION) and label[0] in _VERBS:
             label = label[1:]
         elif role == Hint.OWNER:
-            if usage.context[2][1:].decode("latin-1").lower().endswith(name[-1]) and label[-1] not in name:
+            if label_of(usage.context[2]).lower().endswith(name[-1]) and label[-1] not in name:
                 yield label[-1], *name
             continue
         elif role not in _NAMING_ROLES or (role == Role.TYPE and usage.type.islower()):

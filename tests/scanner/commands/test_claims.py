@@ -94,7 +94,7 @@ def test_a_key_only_release_verifies_beside_a_registered_one(shell, scanner, src
     [finding] = found(scanner, "2")
     shell("evidence", finding["id"], "--out", "bundle.zip")
     outputs = [shell("verify", "bundle.zip", "--receipt", receipt).stdout for receipt in receipts]
-    assert ["these fingerprints and palettes" in output for output in outputs] == [True, False]
+    assert ["these fingerprints and weights" in output for output in outputs] == [True, False]
 
 
 @pytest.mark.parametrize("options", [(), ("--parameters",)])
