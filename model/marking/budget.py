@@ -26,6 +26,7 @@ _LARGE_CLASS = 20  # carriers. Such a file should prove its recipient when it is
 _LEAST_THRIFT = 1.5  # at which poor names have little weight. Most goals go no lower
 _LEAST_THRIFT_FOR_CLASS = 0.2
 _THRIFT_OF_HABIT = 12.0  # below which a work's rarer spellings gain weight, since the names that are left are poorer
+_MOST_GAIN = 25  # times their weight by the work's habit, so that a rare form stays the rarer
 
 _DEVIATIONS = 1.7  # a copy's bits depend on its key, so a goal is met this far below their mean
 _MOST_THRIFT = 128.0  # at which even the cheapest option has no weight
@@ -50,7 +51,7 @@ class Costs:
         costs, original = self.costs[rows], (np.arange(len(rows)), self.originals[rows])
         offered = np.isfinite(costs)
         habits = self.habits[rows]
-        usual = (habits > 0) * habits ** np.minimum(thrift / _THRIFT_OF_HABIT, 1)
+        usual = np.minimum(habits ** np.minimum(thrift / _THRIFT_OF_HABIT, 1), _MOST_GAIN * habits)
         appeal = np.exp(-thrift[:, None] * np.where(offered, costs, 0)) * offered * usual[:, None]
         appeal[original] = 1
         shares = appeal / appeal.sum(1, keepdims=True)

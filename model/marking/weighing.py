@@ -18,7 +18,7 @@ from model.reading.readings import JoinedReadings
 
 # A work mixes a spelling when its rarer form is no mere slip. Chosen by hand.
 _FEWEST_USES = 3
-_LEAST_SHARE = 0.03
+_LEAST_SHARE = 0.005
 
 
 def weigh(

@@ -29,7 +29,7 @@ from model.marking.naming.usage import Usage
 
 MOST_REFUSAL = 0
 """A name with higher log-odds of being refused is no option. Any lower, and files of 20 carriers run short of bits."""
-_COST_OF_REFUSAL = 8  # tuned with the budget
+_COST_OF_REFUSAL = 10  # tuned with the budget
 WEIGHTS = Path(__file__).with_name("costs.tsv")
 
 

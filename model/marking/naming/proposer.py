@@ -19,10 +19,10 @@ from model.network.weights import Weights
 from model.network.writer import END, Prompt, Writer
 
 # As wide a search as the time for `embed` allows.
-_BEAM = 6
+_BEAM = 8
 _FLOOR = -7.0
 _IMPOSSIBLE = -25.0
-_FOUND = 12
+_FOUND = 16
 _FOUND_FOR_A_SYMBOL = 1
 _BATCH = 128
 _DIGITS = 2  # of a log-probability. Another batch or machine moves one by about 1e-6
