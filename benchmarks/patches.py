@@ -89,7 +89,8 @@ def traces(real, copy, back):
     for committed, marked, returned in zip(*(file.functions for file in versions), strict=True):
         codes = set(committed.spellings)
         found += (codes ^ set(marked.spellings)) & (codes ^ set(returned.spellings))
-    words = [set(re.findall(rb"\w+", text)) for text in (real, copy, back)]
+    # Spellings are compared above, by place. A file's own `final` in one place is no trace of the mark's in another.
+    words = [set(re.findall(rb"\w+", text)) - {b"final", b"this"} for text in (real, copy, back)]
     return found + list((words[1] & words[2]) - words[0])
 
 
