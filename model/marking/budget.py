@@ -26,7 +26,7 @@ _LARGE_CLASS = 20  # carriers. Such a file should prove its recipient when it is
 _LEAST_THRIFT = 1.5  # at which poor names have little weight. Most goals go no lower
 _LEAST_THRIFT_FOR_CLASS = 0.2
 _THRIFT_OF_HABIT = 12.0  # below which a work's rarer spellings gain weight, since the names that are left are poorer
-_MOST_GAIN = 25  # times their weight by the work's habit, so that a rare form stays the rarer
+_MOST_GAIN = 25  # times their weight by the work's habit, so that a very rare form stays rare
 
 _DEVIATIONS = 1.7  # a copy's bits depend on its key, so a goal is met this far below their mean
 _MOST_THRIFT = 128.0  # at which even the cheapest option has no weight

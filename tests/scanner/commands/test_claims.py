@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from jobs.embed import deliver
+from jobs.embed import deliver, marking
 from model.features.choice import choose
 from model.marking import sites
 from registry.db.database import open_registry
@@ -88,6 +88,7 @@ def test_a_key_only_release_verifies_beside_a_registered_one(shell, scanner, src
     # In format 1, both kinds of delivery share the recipient's key.
     monkeypatch.setattr(deliver, "WEIGHTED", 1)
     monkeypatch.setattr(deliver, "costed_sites", sites.even_sites)
+    monkeypatch.setattr(deliver, "plan_files", lambda *given, palettes: marking.plan_files(*given))
     monkeypatch.setattr(deliver, "weigh", lambda files, *_: files)
     monkeypatch.setattr(deliver, "weighed_releases", lambda *_: [])
     receipts = embed("1", "Alder"), embed("2", "Alder", "--key-only")

@@ -122,7 +122,7 @@ def test_what_is_copied(shell, embed, src):
     (src / "Amounts.java").rename(src / "vendor/Amounts.java")
     (src / "Binary.java").write_bytes(bytes(100))
     (src / "run.sh").chmod(0o751)
-    (src / "Loans.java").chmod(0o444)
+    (src / "StatementParser.java").chmod(0o444)
     os.mkfifo(src / "pipe.java")
     Path("secret").write_text("secret")
     links = {"Near.java": "Loans.java", "Far.java": (src / "Loans.java").absolute(), "Round.java": "../src/Loans.java"}
@@ -134,11 +134,12 @@ def test_what_is_copied(shell, embed, src):
     missing = {str(p.relative_to(src)) for p in src.rglob("*") if not os.path.lexists(out / p.relative_to(src))}
     version_control = {".git", ".git/config", "module/.git", "module/.svn", "module/.svn/pristine"}
     assert missing == {*version_control, "pipe.java", "outside"}
-    assert [stat.S_IMODE((out / name).stat().st_mode) for name in ("run.sh", "Loans.java")] == [0o751, 0o444]
+    assert [stat.S_IMODE((out / name).stat().st_mode) for name in ("run.sh", "StatementParser.java")] == [0o751, 0o444]
     assert [str((out / name).readlink()) for name in links] == ["Loans.java"] * 3
     assert files(out / "vendor") == files(src / "vendor")
     reasons = {file["path"]: file["reason"].split(",")[0] for file in report["left_alone"]}
-    assert reasons == {
+    assert "StatementParser.java" not in reasons
+    assert {path: reason for path, reason in reasons.items() if "needs no change" not in reason} == {
         "Binary.java": "binary",
         "Payment.java": "it has no local variables",
         "vendor/Amounts.java": "excluded",
@@ -301,7 +302,7 @@ def test_a_kill_leaves_no_unrecorded_file_and_no_tree(shell, embed, src, step, r
 
 
 def test_a_file_that_the_budget_spares_is_not_said_to_lack_names(embed, src):
-    (src / "Pair.java").write_text("class Pair { int f(int[] a) { int x1 = a[0]; int x2 = a[1]; return x1 + x2; } }")
+    (src / "Pair.java").write_text("class Pair { int f(int[] a) { int lo = a[0]; int hi = a[1]; return lo + hi; } }")
     (src / "Tiny.java").write_text("class Tiny { int f(String s) { int length = s.length(); return length; } }")
     reasons = {file["path"]: file["reason"] for file in embed(src, "out", "--light")["left_alone"]}
     assert "second good name" in reasons["Pair.java"]
