@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from string import digits
 
 from model.evaluation.attacks.edits import Rewrite, apply_edits
 from model.evaluation.samples import MarkedCarrier, Sample
+from model.marking.naming.siblings import stem_of
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ def _code(sample: Sample, carrier: MarkedCarrier, name: str) -> str:
     # A second loop that kept the old name would show which is the original.
     names = {carrier.old: name}
     if name == carrier.new:
-        stem = carrier.old.rstrip(digits)
-        names = {other.old: other.new for other in sample.carriers if other.old.rstrip(digits) == stem} | names
+        stem = stem_of(carrier.old.encode())
+        names = {other.old: other.new for other in sample.carriers if stem_of(other.old.encode()) == stem} | names
     edits = [
         Rewrite(offset, offset + len(other.old), [names[other.old].encode()])
         for other in sample.carriers
