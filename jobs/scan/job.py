@@ -23,6 +23,7 @@ from jobs.scan.store import Store
 from jobs.scan.work import Workers
 from jobs.scan.workers import MAX_REPOSITORIES, ScanWorkers
 from jobs.sources.entry import Entry
+from jobs.sources.listing import SCREEN_BATCH_BYTES, SENT_SCREEN_BATCH_BYTES
 from model.errors import ScannerError
 from registry.db.database import Registry
 from registry.findings.results import RepoResult, RepoState, Status
@@ -95,7 +96,8 @@ def scan_of(catalogue: Catalogue, settings: ScanSettings, workers: Workers, stor
     detectors, digest = detectors_of(catalogue)
     screening, depth = ScreeningMethod(catalogue.screens), settings.depth
     digest = hashlib.sha256(f"{digest} {screening.key.hex()} {depth}".encode()).hexdigest()
-    return Scan(detectors, digest, screening, depth, catalogue.accepted, workers, store, settings.time_limit)
+    limits = settings.time_limit, SENT_SCREEN_BATCH_BYTES if settings.ray_address else SCREEN_BATCH_BYTES
+    return Scan(detectors, digest, screening, depth, catalogue.accepted, workers, store, *limits)
 
 
 def detectors_of(catalogue: Catalogue) -> tuple[list[Detector], str]:

@@ -15,7 +15,7 @@ from jobs.scan.work import Work, Workers
 from jobs.sources.entry import Entry
 from jobs.sources.git.command import RepositoryError
 from jobs.sources.git.objects import DamagedCloneError
-from jobs.sources.listing import File, is_macos_attributes
+from jobs.sources.listing import FEWEST_SCREEN_BATCHES, SCAN_BATCH_BYTES, File, is_macos_attributes
 from jobs.sources.members import Fetcher
 from jobs.sources.repository import Repository
 from model.reading.forms import Form
@@ -68,6 +68,7 @@ class Scan:
     workers: Workers
     store: Store
     time_limit: float  # for the workers' time on one repository; waiting for a turn does not count
+    screen_batch_bytes: int  # at most
     on_screened: OnBatch = lambda files, size: None
     on_parsed: OnBatch = lambda files, size: None
 
@@ -93,8 +94,9 @@ def scan_repository(entry: Entry, last: RepoState | None, scan: Scan) -> RepoRes
 
 def _scan(source: Repository, scan: Scan, result: RepoResult) -> RepoResult:
     table = source.table()
-    work = Work(scan.workers, scan.store, scan.time_limit)
     rows = to_screen(table, scan.depth)
+    share = max(int(table.sizes[rows].sum()) // FEWEST_SCREEN_BATCHES, SCAN_BATCH_BYTES)
+    work = Work(scan.workers, scan.store, scan.time_limit, min(share, scan.screen_batch_bytes))
     screened = work.outcomes(
         scan.screening, table.blobs_and_sizes(rows), lambda blobs: [(source, blobs)], scan.on_screened
     )

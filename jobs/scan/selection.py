@@ -57,7 +57,8 @@ class Selection:
 
 def to_screen(table: FileTable, depth: Depth) -> Indices:
     """A row for each blob that must be opened and screened before anything is chosen."""
-    return table.one_for_each_blob(~_always_extracted_rows(table, depth))
+    # Newest first, since git stores an older version as changes to a newer one.
+    return table.one_for_each_blob(~_always_extracted_rows(table, depth))[::-1]
 
 
 def _by_path(files: Iterable[File]) -> list[str]:

@@ -6,15 +6,16 @@ import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
 from jobs.scan.faults import HUNG_SECONDS
 from jobs.scan.method import ReadingMethod
-from jobs.scan.outcomes import BatchResult
+from jobs.scan.outcomes import GONE, BatchResult, Outcome
 from jobs.scan.screening import ScreeningMethod
+from jobs.sources.listing import scan_batches
 from jobs.sources.repository import Blobs
 from model.features.graphs import Graphs
 from model.reading.preparing import Prepared
@@ -36,10 +37,18 @@ class Parsed:
 
 
 def screen(method: ScreeningMethod, sources: Sources) -> BatchResult:
-    contents = sources.read() if isinstance(sources, Blobs) else sources
-    start = time.monotonic()
-    with _exit_if_hung():
-        return BatchResult(method.run(contents), time.monotonic() - start)
+    if not isinstance(sources, Blobs):
+        start = time.monotonic()
+        with _exit_if_hung():
+            return BatchResult(method.run(sources), time.monotonic() - start)
+    outcomes: dict[str, Outcome] = {}
+    seconds = 0.0
+    with closing(sources.stream(pauses=HUNG_SECONDS)) as stream:  # so that only a few are in memory at a time
+        for part in map(dict, scan_batches(stream, lambda pair: len(pair[1]))):
+            result = screen(method, list(part.values()))
+            outcomes.update(zip(part, result.outcomes, strict=True))
+            seconds += result.seconds
+    return BatchResult([outcomes.get(blob, GONE) for blob in sources.ids], seconds)
 
 
 def parse(method: ReadingMethod, sources: Sources) -> Parsed:

@@ -37,6 +37,7 @@ class Work:
     workers: Workers
     store: Store
     time_limit: float
+    screen_batch_bytes: int = SCREEN_BATCH_BYTES
     _seconds: float = 0
 
     def outcomes(
@@ -67,7 +68,9 @@ class Work:
 
         while True:
             with self.store.owner() as owner:
-                mine = filter(None, (claimed(part, owner) for part in _in_parts(method, blobs)))
+                mine = filter(
+                    None, (claimed(part, owner) for part in _in_parts(method, blobs, self.screen_batch_bytes))
+                )
                 for new in self._made(method, chain.from_iterable(map(in_batches, mine))):
                     on_done(len(new), keep(new))
                 if self._too_late:
@@ -106,8 +109,8 @@ class Work:
             wait([job for _, job in jobs if not job.cancel()])  # none may use the source once it is closed
 
 
-def _in_parts(method: AnyMethod, blobs: Iterable[tuple[str, int]]) -> Iterable[dict[str, int]]:
+def _in_parts(method: AnyMethod, blobs: Iterable[tuple[str, int]], max_bytes: int) -> Iterable[dict[str, int]]:
     """The blobs that are claimed together: one batch of the screen, or all that are parsed."""
     if isinstance(method, ScreeningMethod):
-        return map(dict, batches(blobs, itemgetter(1), SCREEN_BATCH_BYTES, SCREEN_BATCH_FILES))
+        return map(dict, batches(blobs, itemgetter(1), max_bytes, SCREEN_BATCH_FILES))
     return [dict(blobs)]

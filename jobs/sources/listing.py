@@ -17,9 +17,12 @@ TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
 # Set by judgement. A scan's batch is one Ray task. Marking keeps a batch's syntax trees, about 30 times its bytes.
 SCAN_BATCH_BYTES = 2 << 20
 SCAN_BATCH_FILES = 1000
-SCREEN_BATCH_BYTES = 16 << 20
-SCREEN_BATCH_FILES = 3000
 BATCH_BYTES = 1 << 20
+# Each batch of the screen starts a git, so they are large. Tuned on three training repositories.
+SCREEN_BATCH_BYTES = 64 << 20
+SCREEN_BATCH_FILES = 6000
+SENT_SCREEN_BATCH_BYTES = 16 << 20  # on a cluster, where a batch is in memory as a whole
+FEWEST_SCREEN_BATCHES = 8  # of one repository, so that several cores share it
 
 _SHA256_LENGTH = 64  # of an id in hexadecimal
 _ZIP_FILES = (".zip", ".jar", ".war", ".ear", ".aar", ".srcjar")

@@ -2,8 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -34,15 +34,20 @@ class Blobs:
 
     def read(self) -> list[bytes | None]:
         """Return each blob's bytes, or None if it is gone or does not match its id."""
-        found: dict[str, bytes] = {}
+        return list(map(dict(self.stream()).get, self.ids))
+
+    def stream(self, pauses: float = 0) -> Generator[tuple[str, bytes], None, None]:
+        """Yield each blob that can be read with its bytes. git gets `pauses` more seconds, to wait for the caller."""
+        found = set()
         for blob, path in self.on_disk.items():
             with suppress(OSError):
                 if blob_id(content := read_file(path), blob) == blob:
-                    found[blob] = content
-        for objects, blobs in self.committed.items():
-            stored = objects.read([blob for blob in blobs if blob not in found], time.monotonic() + self.time_limit)
-            found |= {blob: content for blob, (_, content) in stored.items()}
-        return [found.get(blob) for blob in self.ids]
+                    found.add(blob)
+                    yield blob, content
+        for objects, held in self.committed.items():
+            blobs = [blob for blob in held if blob not in found]
+            with closing(objects.stream(blobs, time.monotonic() + self.time_limit + pauses)) as stored:
+                yield from ((blob, content) for (kind, content), blob in zip(stored, blobs, strict=True) if kind)
 
 
 @dataclass
@@ -173,7 +178,8 @@ class Repository(AbstractContextManager["Repository"]):
         table = (
             tables[0] if len(tables) == 1 else self._without_checked_out_pointers(FileTable.merged(tables), parts[-1])
         )
-        return replace(table, omissions=omissions).omitting(table.sizes > archives.MAX_BLOB_BYTES, archives.TOO_LARGE)
+        table.omissions[:] = omissions  # a copy of the table would sort its blobs again
+        return table.omitting(table.sizes > archives.MAX_BLOB_BYTES, archives.TOO_LARGE)
 
     def _without_checked_out_pointers(self, table: FileTable, disk: FileTable) -> FileTable:
         """Drop the LFS pointers whose content is on disk. Other pointers show when they are screened or parsed."""
