@@ -53,7 +53,7 @@ class FileTable:
             np.concatenate([table.sizes for table in tables]),
             [omission for table in tables for omission in table.omissions],
         )
-        versions = table.blob_numbers * len(paths) + table.path_numbers
+        versions = table.blob_numbers.astype(np.int64) * len(paths) + table.path_numbers
         firsts = np.sort(np.unique(versions, return_index=True)[1])
         return replace(table, at_tip=np.isin(versions, versions[table.at_tip])).only(firsts)
 
@@ -104,11 +104,13 @@ class FileTable:
             yield from zip(as_text(self.blobs[part]), self.sizes[part].tolist(), strict=True)
 
     @cached_property
-    def blob_numbers(self) -> Indices:
+    def blob_numbers(self) -> NDArray[np.int32]:
         """For each row, a number that it shares with the rows of the same blob."""
-        numbers = np.empty(len(self), np.int64)
-        for part in _parts(self._by_blob):
-            numbers[part] = self._row_near(self.blobs[part])
+        differs = np.zeros(len(self), np.bool_)  # from the blob before it in their order
+        for before, part in zip(_parts(self._by_blob[:-1]), _parts(self._by_blob[1:]), strict=True):
+            differs[part] = self.blobs[part] != self.blobs[before]
+        numbers = np.empty(len(self), np.int32)
+        numbers[self._by_blob] = np.cumsum(differs[self._by_blob], dtype=np.int32)
         return numbers
 
     def _row_near(self, blobs: NDArray[np.bytes_]) -> Indices:

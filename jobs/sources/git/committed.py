@@ -2,9 +2,10 @@
 
 import re
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from jobs.sources.git.command import RepositoryError
 from jobs.sources.git.objects import Objects
 from jobs.sources.git.refs import Refs
-from jobs.sources.git.trees import TreeWalk
+from jobs.sources.git.trees import Items, TreeWalk
 from jobs.sources.listing import SUBMODULE, SYMLINK, is_java
 from jobs.sources.table import FileTable, numbered
+from model.arrays import Flags, firsts, pair_keys
 from registry.findings.results import WHOLE, Gap, Omission
 
 SHALLOW = "a shallow clone lacks its older commits: run `git fetch --unshallow` there"
@@ -61,29 +63,21 @@ class Committed:
     def table(self, tips: Sequence[str], history: bool, deadline: float) -> FileTable:
         """The files of the commits `tips`, and with `history` of all that the refs reach."""
         omissions = []
-        walks = [(True, tips)]
+        roots = self._root_trees(tips, deadline)
+        tip_count = len(roots)
         if history:
             commits = self.objects.ancestry(self.refs.starts, deadline)
             # A tag may name a tree, which has no ancestry.
-            walks.append((False, list(dict.fromkeys([*commits, *self.refs.starts]))))
+            roots |= self._root_trees(dict.fromkeys([*commits, *self.refs.starts]), deadline)
             if self._cut_commits(commits, deadline):
                 omissions.append(Omission(self.prefix or WHOLE, SHALLOW, history_only=True))
-        left_out: dict[tuple[str, str, Gap], bool] = {}  # whether only history holds it
-        tables = []
-        for at_tip, starts in walks:
-            walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
-            table, kinds = self._versions(walk, starts, at_tip, deadline)
-            regular = kinds == stat.S_IFREG
-            for file, kind in zip(table.only(~regular).listing().files, kinds[~regular], strict=True):
-                if kind != stat.S_IFLNK:
-                    left_out.setdefault((file.path, SUBMODULE, Gap.NOT_ASKED), not at_tip)
-                elif is_java(file.path):
-                    left_out.setdefault((file.path, SYMLINK, Gap.NO_JAVA), not at_tip)
-            for folder, (_, reason) in walk.unread.items():
-                left_out.setdefault((self.prefix + folder or WHOLE, reason, Gap.UNREAD), not at_tip)
-            tables.append(table := table.only(regular))
-        omissions += (Omission(*what, history_only) for what, history_only in left_out.items())
-        table = FileTable.merged(tables)
+        walk = self._walk(deadline)
+        table = self._versions(walk, roots, tip_count)
+        if history and walk.past_limit:  # the tips alone may be within it
+            at_tips = self._versions(self._walk(deadline), dict(islice(roots.items(), tip_count)), tip_count)
+            older = [replace(each, history_only=True) for each in table.omissions]
+            table = FileTable.merged([at_tips, replace(table, omissions=older)])
+        omissions += _distinct(table.omissions)
         table = replace(table, sizes=self.objects.sizes(table.blobs, deadline), omissions=omissions)
         missing = table.sizes < 0
         return table.omitting(missing, self.objects.why_missing()) if missing.any() else table
@@ -91,9 +85,9 @@ class Committed:
     def first_commits(self, blobs: set[str], deadline: float) -> dict[str, Commit]:
         """The oldest commit that held each blob, where the repository has enough of its history to tell."""
         commits = self.objects.ancestry(self.refs.starts, deadline)
-        walk = TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
+        walk = self._walk(deadline)
         first: dict[str, str] = {}
-        table, _ = self._versions(walk, commits, False, deadline)
+        table = self._versions(walk, self._root_trees(commits, deadline), 0)
         first_unread = min((position for position, _ in walk.unread.values()), default=len(table.commits))
         for file in table.only(table.rows_of(blobs) & (table.commit_numbers < first_unread)).listing().files:
             first.setdefault(file.blob, str(file.commit))
@@ -102,20 +96,29 @@ class Committed:
         described = {commit: Commit.of(commit, content) for commit, (_, content) in stored.items()}
         return {blob: described[commit] for blob, commit in first.items() if commit in described}
 
-    def _versions(
-        self, walk: TreeWalk, starts: Sequence[str], at_tip: bool, deadline: float
-    ) -> tuple[FileTable, NDArray[np.uint16]]:
-        """Each version of each path, in the order of the first of `starts` that holds it, and its kind. No sizes."""
-        roots = self._root_trees(starts, deadline)
-        items = walk.files(list(roots.values()), self.subfolder)
-        paths, numbers = numbered(items.paths)
-        blobs, commits = np.frombuffer(items.ids, f"S{len(self.refs.starts[0])}"), np.array(items.commits, np.int32)
-        columns = numbers, blobs, commits, np.full(len(blobs), at_tip), np.zeros(len(blobs), np.int64)
-        table = FileTable([self.prefix + path for path in paths], list(roots), *columns)
-        rows = np.lexsort((numbers, commits))
+    def _walk(self, deadline: float) -> TreeWalk:
+        return TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
+
+    def _versions(self, walk: TreeWalk, roots: dict[str, str], tip_count: int) -> FileTable:
+        """Each version of each file, in the order of the first of `roots` that holds it. The tips lead. No sizes."""
+        items = walk.files(roots.values(), self.subfolder)
         if self.only_file:
-            rows = rows[np.array([path == self.only_file for path in paths], np.bool_)[numbers[rows]]]
-        return table.only(rows), np.array(items.kinds, np.uint16)[rows]
+            items = items.only(np.array([path == self.only_file for path in walk.paths])[items.names])
+        paths, numbers = numbered([self.prefix + path for path in walk.paths])
+        items = items.only(np.lexsort((numbers[items.names], items.commits)))
+        regular = np.array(walk.kinds)[items.names] == stat.S_IFREG
+        omissions = []
+        for name, commit in zip(items.names[~regular].tolist(), items.commits[~regular].tolist(), strict=True):
+            if walk.kinds[name] != stat.S_IFLNK:
+                omissions.append(Omission(paths[numbers[name]], SUBMODULE, Gap.NOT_ASKED, commit >= tip_count))
+            elif is_java(walk.paths[name]):
+                omissions.append(Omission(paths[numbers[name]], SYMLINK, Gap.NO_JAVA, commit >= tip_count))
+        for folder, (commit, reason) in walk.unread.items():
+            omissions.append(Omission(self.prefix + folder or WHOLE, reason, Gap.UNREAD, commit >= tip_count))
+        items = items.only(regular)
+        items = items.only(_without_changes_of_mode(items, numbers))
+        columns = numbers[items.names], items.hexadecimal_ids(), items.commits, items.commits < tip_count
+        return FileTable(paths, list(roots), *columns, np.zeros(len(items.ids), np.int64), omissions)
 
     def _root_trees(self, ids: Collection[str], deadline: float) -> dict[str, str]:
         """The tree of each commit that these ids lead to. Any ref may name a tag, and a tag may name a tree."""
@@ -138,3 +141,20 @@ class Committed:
         stored = self.objects.read(self.objects.shallow_commits() & known, deadline)
         headers = {commit: content.partition(b"\n\n")[0] for commit, (_, content) in stored.items()}
         return {commit for commit, header in headers.items() if set(map(bytes.decode, _PARENT.findall(header))) - known}
+
+
+def _without_changes_of_mode(items: Items, path_numbers: NDArray[np.int32]) -> Flags:
+    """Whether each item is the first with its path and blob. Only a path with several modes can have a second."""
+    kept: Flags = (np.bincount(path_numbers)[path_numbers] == 1)[items.names]
+    rows = np.flatnonzero(~kept)
+    blob_numbers = np.unique(items.ids[rows], return_inverse=True)[1]
+    kept[rows[firsts(pair_keys(blob_numbers, path_numbers[items.names[rows]].astype(np.int64)))]] = True
+    return kept
+
+
+def _distinct(omissions: Iterable[Omission]) -> list[Omission]:
+    """The first with each path and reason."""
+    distinct: dict[tuple[str, str], Omission] = {}
+    for each in omissions:
+        distinct.setdefault((each.path, each.reason), each)
+    return list(distinct.values())

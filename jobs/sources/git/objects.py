@@ -23,6 +23,7 @@ from jobs.sources.table import as_text
 from model.arrays import Indices
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
+IDS_AT_ONCE = 20_000  # that one git is asked for, where there may be any number; set by judgement
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _CONFIG = (
@@ -32,7 +33,6 @@ _CONFIG = (
     ("core.packedGitWindowSize", "4m"),
     ("core.packedGitLimit", "32m"),
 )
-_SIZES_AT_ONCE = 20_000  # set by judgement
 
 
 class DamagedCloneError(RepositoryError):
@@ -79,8 +79,8 @@ class Objects:
     def sizes(self, blobs: NDArray[np.bytes_], deadline: float) -> Indices:
         """The size of each blob, or -1 if it does not exist."""
         sizes = np.empty(len(blobs), np.int64)
-        for start in range(0, len(blobs), _SIZES_AT_ONCE):
-            part = slice(start, start + _SIZES_AT_ONCE)
+        for start in range(0, len(blobs), IDS_AT_ONCE):
+            part = slice(start, start + IDS_AT_ONCE)
             arguments = ["cat-file", "--batch-check=%(objecttype) %(objectsize)", "--buffer"]
             lines = self._git(arguments, deadline, as_text(blobs[part])).splitlines()
             sizes[part] = [int(line[5:]) if line.startswith(b"blob ") else -1 for line in lines]

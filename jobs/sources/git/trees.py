@@ -8,12 +8,16 @@ import re
 import stat
 from array import array
 from binascii import hexlify
-from collections import Counter, defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from jobs.sources.git.objects import Objects
+import numpy as np
+from numpy.typing import NDArray
+
+from jobs.sources.git.objects import IDS_AT_ONCE, Objects
+from jobs.sources.table import as_text
+from model.arrays import Flags, Indices, firsts
 
 MAX_REPEATED_PATHS = 500_000  # in folders that equal other folders; it leaves room to move the whole JDK several times
 MAX_PATH_LENGTH = 4096  # Linux's own limit
@@ -22,112 +26,116 @@ _TOO_MANY = f"folders that repeat other folders hold more than the limit of {MAX
 _TOO_LONG = f"its path is longer than the limit of {MAX_PATH_LENGTH:,} characters"
 
 
-_Level = dict[str, dict[str, int]]
-"""The folders at one depth: for each path, its trees in order, each with the first commit that has it there.
-
-A path ends in a slash, except that the top folder's is empty.
-"""
-
-
-@dataclass
+@dataclass(frozen=True)
 class Items:
-    """The files that a walk found, as columns, in no order."""
+    """Versions of files or folders, as columns."""
 
-    commits: "array[int]" = field(default_factory=lambda: array("i"))  # positions among those that are walked
-    paths: list[str] = field(default_factory=list)
-    kinds: "array[int]" = field(default_factory=lambda: array("H"))  # `stat.S_IFREG`, `S_IFLNK`, or else a submodule
-    ids: bytearray = field(default_factory=bytearray)  # in hexadecimal, one after another
+    names: NDArray[np.int32]  # positions in the walk's `paths` and `kinds`
+    commits: NDArray[np.int32]  # the first that has it, by its position among those that are walked
+    ids: NDArray[np.void]  # as git stores them, not in hexadecimal
 
-    def extend(self, other: "Items") -> None:
-        self.commits += other.commits
-        self.paths += other.paths
-        self.kinds += other.kinds
-        self.ids += other.ids
+    def only(self, rows: Flags | Indices | slice) -> "Items":
+        return Items(self.names[rows], self.commits[rows], self.ids[rows])
+
+    def hexadecimal_ids(self) -> NDArray[np.bytes_]:
+        return np.frombuffer(hexlify(self.ids.data), f"S{2 * self.ids.itemsize}")
 
 
 class TreeWalk:
     """One walk. It takes all commits together, depth by depth, since git unpacks a folder's versions fastest so."""
 
     def __init__(self, objects: Objects, id_length: int, deadline: float) -> None:
+        self.paths = [""]  # that of a folder ends in a slash, except that the top folder's is empty
+        self.kinds = array("H", [stat.S_IFDIR])  # or `S_IFREG`, `S_IFLNK`, or else a submodule
         self.unread: dict[str, tuple[int, str]] = {}  # folder: the first commit in which it went unread, and why
         self._objects = objects
         self._deadline = deadline
         self._id_bytes = id_length // 2
-        self._record = re.compile(rb"[0-7]+ [^\0]+\0.{%d}" % self._id_bytes, re.DOTALL)
-        self._first_paths: dict[str, str] = {}  # of each tree
+        self._record = re.compile(rb"[0-7]++ [^\0]++\0.{%d}" % self._id_bytes, re.DOTALL)
+        self._met = np.empty(0, np.uint64)  # how the ids of the trees so far start, in ascending order
         self._repeated_paths = 0
 
-    def files(self, roots: Sequence[str], subfolder: Sequence[str]) -> Items:
+    @property
+    def past_limit(self) -> bool:
+        return self._repeated_paths > MAX_REPEATED_PATHS
+
+    def files(self, roots: Iterable[str], subfolder: Sequence[str]) -> Items:
         """Return the files in `subfolder` of these root trees, except those that an earlier tree had at that path."""
-        level: _Level = {"": {}}
-        for commit, root in enumerate(roots):
-            level[""].setdefault(root, commit)
+        trees = np.frombuffer(bytes.fromhex("".join(roots)), f"V{self._id_bytes}")
+        commits = firsts(trees).astype(np.int32)
+        folders = Items(np.zeros_like(commits), commits, trees[commits])
         for name in subfolder:
-            level = {"": self._read(level)[1].get(f"{name}/", {})}
-            self._first_paths.clear()
-        files = Items()
-        while level:
-            more, level = self._read(level)
-            files.extend(more)
-        return files
+            found = self._read(folders)
+            found = found.only(np.array([path == f"{name}/" for path in self.paths])[found.names])
+            folders = Items(np.zeros_like(found.names), found.commits, found.ids)
+            self._met = self._met[:0]
+        files = [folders.only(slice(0))]
+        while len(folders.names):
+            found = self._read(folders)
+            is_folder = np.array(self.kinds)[found.names] == stat.S_IFDIR
+            files.append(found.only(~is_folder))
+            folders = found.only(np.flatnonzero(is_folder)[np.argsort(found.names[is_folder], kind="stable")])
+        return Items(*map(np.concatenate, zip(*((each.names, each.commits, each.ids) for each in files), strict=True)))
 
-    def _read(self, level: _Level) -> tuple[Items, _Level]:
-        """Return the files and the folders in these. Past the limit of repeats, a tree is read at its first path."""
-        folders = [(path, tree, commit) for path, trees in level.items() for tree, commit in trees.items()]
-        if self._repeated_paths <= MAX_REPEATED_PATHS and (contents := self._contents(folders)):
-            return contents
-        self.unread[""] = 0, _TOO_MANY
-        firsts = [folder for folder in folders if self._first_paths.setdefault(folder[1], folder[0]) == folder[0]]
-        return self._contents(firsts) or (Items(), {})
+    def _read(self, folders: Items) -> Items:
+        """Return what these folders hold. Past the limit of repeats, a tree is read only at its first path."""
+        repeats = self._meet(folders.ids)
+        if not self.past_limit:
+            found = self._contents(folders, repeats)
+        if self.past_limit:
+            self.unread[""] = 0, _TOO_MANY
+            found = self._contents(folders.only(~repeats), repeats[~repeats])
+        return found
 
-    def _contents(self, folders: list[tuple[str, str, int]]) -> tuple[Items, _Level] | None:
-        """Read each path, tree and commit. Return None as soon as repeats pass the limit."""
-        files = Items()
-        below: _Level = defaultdict(dict)
+    def _meet(self, trees: NDArray[np.void]) -> Flags:
+        """Note these trees, and return whether each was met before. Only the limit of repeats depends on it."""
+        starts, rows = np.unique(np.ndarray(len(trees), np.uint64, trees, strides=trees.strides), return_index=True)
+        places = np.searchsorted(self._met, starts)
+        new = places == np.searchsorted(self._met, starts, "right")
+        self._met = np.insert(self._met, places[new], starts[new])
+        repeats = np.ones(len(trees), np.bool_)
+        repeats[rows[new]] = False
+        return repeats
+
+    def _contents(self, folders: Items, repeats: Flags) -> Items:
+        """Read the folders, whose versions are together and in order. Stop as soon as repeats pass the limit."""
+        names, commits, ids = array("i"), array("i"), bytearray()
         seen: set[bytes] = set()  # the records of the folder in hand, in all its versions so far
-        names: dict[bytes, tuple[int, str]] = {}  # the kind and path that each of its modes and names stands for
-        last_path, id_start = "", -self._id_bytes
-        with closing(self._stored([tree for _, tree, _ in folders])) as stored:
-            for (kind, content), (path, tree, commit) in zip(stored, folders, strict=True):
-                if path != last_path:
-                    seen, names, last_path = set(), {}, path
+        named: dict[bytes, int] = {}  # the position in `paths` for each of its modes and names
+        last_folder, path, id_start, records_in = -1, "", -self._id_bytes, self._record.findall
+        with closing(self._stored(folders, repeats)) as stored:
+            for (kind, content), folder, commit, repeat in stored:
+                if folder != last_folder:
+                    seen, named, last_folder, path = set(), {}, folder, self.paths[folder]
                 if kind != b"tree" or len(path) > MAX_PATH_LENGTH:
-                    if path not in self.unread:
+                    if path not in self.unread or commit < self.unread[path][0]:
                         self.unread[path] = commit, _TOO_LONG if kind == b"tree" else self._objects.why_missing()
                     continue
-                new = [record for record in self._record.findall(content) if record not in seen]
-                seen.update(new)
-                if self._first_paths.setdefault(tree, path) != path:
-                    self._repeated_paths += len(new)
-                    if self._repeated_paths > MAX_REPEATED_PATHS:
-                        return None
-                for record in new:
-                    head, inner_id = record[:id_start], record[id_start:]
-                    inner_kind, inner_path = names.get(head) or names.setdefault(head, _kind_and_path(path, head))
-                    if inner_kind == stat.S_IFDIR:
-                        below[inner_path].setdefault(inner_id.hex(), commit)
-                    else:
-                        files.commits.append(commit)
-                        files.paths.append(inner_path)
-                        files.kinds.append(inner_kind)
-                        files.ids += hexlify(inner_id)
-        return files, below
+                for record in records_in(content):
+                    if record not in seen:
+                        seen.add(record)
+                        head = record[:id_start]
+                        names.append(named.get(head) or named.setdefault(head, self._add_path(path, head)))
+                        commits.append(commit)
+                        ids += record[id_start:]
+                        if repeat:
+                            self._repeated_paths += 1
+                if repeat and self.past_limit:
+                    break
+        return Items(np.asarray(names), np.asarray(commits), np.frombuffer(ids, folders.ids.dtype))
 
-    def _stored(self, trees: list[str]) -> Generator[tuple[bytes, bytes], None, None]:
-        """Yield each tree's kind and content. git is asked only once for a tree that is listed again."""
-        counts = Counter(trees)
-        repeated: dict[str, tuple[bytes, bytes]] = {}
-        with closing(self._objects.stream(counts, self._deadline)) as stream:
-            for tree in trees:
-                stored = repeated.get(tree) or next(stream)
-                if counts[tree] > 1:
-                    repeated[tree] = stored
-                yield stored
-            yield from stream  # it has no more, but may have an error to raise
+    def _stored(
+        self, folders: Items, repeats: Flags
+    ) -> Generator[tuple[tuple[bytes, bytes], int, int, bool], None, None]:
+        """Yield each folder's stored tree, name and commit, and whether it is a repeat."""
+        for start in range(0, len(repeats), IDS_AT_ONCE):
+            part = folders.only(rows := slice(start, start + IDS_AT_ONCE))
+            with closing(self._objects.stream(as_text(part.hexadecimal_ids()), self._deadline)) as stream:
+                yield from zip(stream, part.names.tolist(), part.commits.tolist(), repeats[rows].tolist(), strict=True)
 
-
-def _kind_and_path(folder: str, head: bytes) -> tuple[int, str]:
-    """`src/` and `100644 A.java` with a NUL give `stat.S_IFREG` and `src/A.java`."""
-    mode, _, name = head[:-1].partition(b" ")
-    kind = stat.S_IFMT(int(mode, 8) & 0xFFFF)
-    return kind, folder + name.decode(errors="surrogateescape") + ("/" if kind == stat.S_IFDIR else "")
+    def _add_path(self, folder: str, head: bytes) -> int:
+        """`src/` and `100644 A.java` with a NUL add the kind `stat.S_IFREG` and the path `src/A.java`."""
+        mode, _, name = head[:-1].partition(b" ")
+        self.kinds.append(kind := stat.S_IFMT(int(mode, 8) & 0xFFFF))
+        self.paths.append(folder + name.decode(errors="surrogateescape") + ("/" if kind == stat.S_IFDIR else ""))
+        return len(self.paths) - 1
