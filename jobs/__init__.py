@@ -1,6 +1,6 @@
 """What the commands do: `scan`, `embed`, `patch`, `evidence`, `extract`, `evaluate` and `train`.
 
-`sources` opens their input.
+`sources` opens their input, and `processes` spreads marking over the cores.
 """
 
 from collections.abc import Callable

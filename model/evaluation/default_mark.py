@@ -10,7 +10,7 @@ import numpy as np
 from model.arrays import Flags, Floats, firsts
 from model.evaluation import wording
 from model.evaluation.accuracy import Figures
-from model.evaluation.attacks.apply import Attacked, attack_analysed
+from model.evaluation.attacks.apply import Attacked, Target
 from model.evaluation.attacks.catalogue import Attack
 from model.evaluation.attacks.spellings import uniform_spellings
 from model.evaluation.samples import Sample, Spelled
@@ -21,7 +21,6 @@ from model.java.source import UnreadableError
 from model.marking.budget import PROOF_BITS
 from model.marking.sites import FileSites
 from model.marking.weighing import weigh
-from model.reading.analysis import analyse
 from model.reading.readings import Symbols
 
 _KEY_BYTES = 16
@@ -93,10 +92,10 @@ def _bits_left(
         return {"": 0}
     outcomes: dict[str, list[tuple[Flags, Flags]]] = defaultdict(list)
     for copy in copies:
-        file = analyse(copy.file.render(copy.symbols), parameters=True)
+        target = Target(copy.file.render(copy.symbols), parameters)
         for name, transforms in attacks.items():
             try:
-                outcome = _compare(copy, file, attack_analysed(file, transforms, rng, parameters))
+                outcome = _compare(copy, target.file, target.attack(transforms, rng))
             except UnreadableError:  # the attack took it past a limit, so a scan would not read it either
                 outcome = np.zeros_like(copy.file.marked), np.zeros_like(copy.file.marked)
             outcomes[name].append(outcome)
@@ -115,7 +114,7 @@ def _compare(copy: FileCopy, before: JavaFile, attacked: Attacked) -> tuple[Flag
 
     A spelling is found only in a function whose tokens are unchanged.
     """
-    sites, after = copy.file.sites, attacked.file.functions
+    sites, old, new = copy.file.sites, before.functions, attacked.functions
     kept, respelled = np.zeros(len(sites), np.bool_), np.zeros(len(sites), np.bool_)
     variables = dict(zip(attacked.origins, attacked.variables, strict=True))
     for row in np.flatnonzero(copy.file.marked).tolist():
@@ -123,8 +122,8 @@ def _compare(copy: FileCopy, before: JavaFile, attacked: Attacked) -> tuple[Flag
         if row < len(copy.file.reading.variables):
             variable = variables.get(row)
             kept[row] = variable is not None and name_hash(variable.name) == sites["names"][row, symbol]
-        elif len(after) == len(before.functions) and after[number].tokens == before.functions[number].tokens:
-            kept[row] = (code in after[number].spellings) == symbol
+        elif len(new) == len(old) and new[number].tokens == old[number].tokens:
+            kept[row] = (code in new[number].spellings) == symbol
             respelled[row] = not kept[row]
     return kept, respelled
 

@@ -25,10 +25,11 @@ class Trigrams:
                 counts = following[context]
                 counts[token] = counts.get(token, 0) + count
         self._following = {context: (counts, sum(counts.values())) for context, counts in following.items()}
+        self._bits = cache(lambda trigram: -log2(self.probability(*trigram)))  # most trigrams recur
 
     def entropy(self, text: bytes) -> float:
         """The text's cross-entropy in bits a token."""
-        return fmean([-log2(self.probability(*trigram)) for trigram in _trigrams(text)])
+        return fmean(list(map(self._bits, _trigrams(text))))
 
     def probability(self, first: bytes, second: bytes, token: bytes) -> float:
         """The probability that `token` follows `first` and `second`."""

@@ -1,24 +1,46 @@
 """The paper's Table VII: how many bits survive each attack. Each carrier is followed through the edits."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
 from model.evaluation.accuracy import Figures
-from model.evaluation.attacks.apply import attack_analysed
+from model.evaluation.attacks.apply import Target
 from model.evaluation.attacks.catalogue import TYPE_I, TYPE_II, Attack, renaming
 from model.evaluation.samples import MarkedCarrier, MarkedFile
 from model.features.facts import Fact
 from model.features.formats import BITS
 from model.features.graphs import facts_of
+from model.java.rename import is_legal
 from model.java.source import UnreadableError
 from model.reading.extractor import Extractor
+from model.reading.readings import collector_paused
+
+
+def old_names(files: Iterable[MarkedFile]) -> list[bytes]:
+    """The original names of the files' carriers, less those that no variable may be given."""
+    return [name for file in files for carrier in file.carriers if is_legal(name := carrier.old.encode())]
 
 
 def attacks(names: Sequence[bytes]) -> dict[str, Attack]:
+    """The attacks by name. Those that rename draw from `names`."""
+    names = names or [b"value"]
     renamings = {f"renamed {percent}%": renaming(percent / 100, names) for percent in (25, 50, 75, 100)}
     return {"type I": TYPE_I, "type II": TYPE_II, **renamings}
+
+
+@collector_paused()
+def robustness(extractor: Extractor, batches: Iterable[Sequence[MarkedFile]], parameters: bool, rng: Random) -> Figures:
+    """Each attack's figures, by its name."""
+    tallies: dict[str, AttackTally] = defaultdict(AttackTally)
+    names: list[bytes] = []
+    for batch in batches:
+        names += old_names(batch)
+        files = [(Target(file.text, parameters), file.carriers) for file in batch]
+        for name, transforms in attacks(names).items():
+            tallies[name].add(extractor, files, transforms, rng)
+    return {name: tally.figures() for name, tally in tallies.items()}
 
 
 @dataclass
@@ -32,20 +54,21 @@ class AttackTally:
     changes: Counter[str] = field(default_factory=Counter)
 
     def add(
-        self, extractor: Extractor, files: Sequence[MarkedFile], transforms: Attack, parameters: bool, rng: Random
+        self, extractor: Extractor, files: Iterable[tuple[Target, list[MarkedCarrier]]], transforms: Attack, rng: Random
     ) -> None:
+        """Attack each file and score its carriers."""
         survivors: list[MarkedCarrier] = []
         facts: list[list[Fact]] = []
-        for file in files:
-            self.carriers += len(file.carriers)
+        for file, carriers in files:
+            self.carriers += len(carriers)
             try:
-                attacked = attack_analysed(file.analysis, transforms, rng, parameters)
+                attacked = file.attack(transforms, rng)
             except UnreadableError:  # the attack took it past a limit, so a scan would not read it either
                 found = {}
             else:
                 self.changes.update(attacked.changes)
                 found = dict(zip(attacked.origins, attacked.variables, strict=True))
-            for carrier in file.carriers:
+            for carrier in carriers:
                 if (variable := found.get(carrier.number)) and variable.tested:
                     survivors.append(carrier)
                     facts.append(facts_of(variable))

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import cast
 
-import numpy as np
-
 from model.evaluation.attacks.tokens import tokens
 from model.features.facts import Fact, Kind
-from model.features.formats import BITS, SYMBOLS
+from model.features.formats import BITS
 from model.java.carriers import javadoc
 from model.java.program import Frozen, Function, JavaFile
 from model.marking.embedder import Embedder
@@ -17,7 +15,7 @@ from model.marking.naming.habits import Habits
 from model.marking.plan import Plan
 from model.marking.sites import FileSites, costed_sites, even_sites
 from model.reading.analysis import analyse
-from model.reading.readings import Reading, Symbols, Unread
+from model.reading.readings import Reading, Symbols, Unread, analyse_all, collector_paused
 
 LENGTHS = range(40, 257)
 """The lengths in tokens of the functions measured, chosen so that their mean is near that of the paper's test set."""
@@ -73,7 +71,7 @@ class Sample:
 class MarkedFile:
     """A file whose samples have carriers, ready to be attacked."""
 
-    analysis: JavaFile  # with its parameters, which an attack must know even if it may not rename them
+    text: bytes
     carriers: list[MarkedCarrier]
 
 
@@ -89,19 +87,27 @@ class MarkedBatch:
     extract_seconds: float
 
 
+@collector_paused()
+def count_variables(_: Embedder, batch: Sequence[tuple[str, bytes]], parameters: bool) -> list[int]:
+    """How many symbols `mark` needs for each file."""
+    files = analyse_all((raw for _, raw in batch), parameters)
+    return [0 if isinstance(file, Unread) else len(file.variables) for file in files]
+
+
+@collector_paused()
 def mark(
     embedder: Embedder,
     batch: Sequence[tuple[str, bytes]],
+    symbols: Sequence[Symbols],
     parameters: bool,
-    rng: np.random.Generator,
     habits: Habits | None = None,
 ) -> MarkedBatch:
-    """Mark a batch and read it back. A carrier whose palette lacks the wanted symbol takes the nearest one."""
+    """Mark each file with its symbols and read it back. A carrier that cannot take its symbol takes the nearest one."""
     start = perf_counter()
     planned = list(zip(batch, embedder.plan([raw for _, raw in batch], parameters, habits), strict=True))
     paths = [path for (path, _), plan in planned if isinstance(plan, Plan)]
     plans = [plan for _, plan in planned if isinstance(plan, Plan)]
-    wanted = [rng.integers(SYMBOLS, size=len(plan.palettes), dtype=np.uint8) for plan in plans]
+    wanted = [own for own, (_, plan) in zip(symbols, planned, strict=True) if isinstance(plan, Plan)]
     marked = embedder.write(list(map(even_sites, plans)), list(map(Plan.nearest, plans, wanted)), parameters)
     written = perf_counter()
     files = [analyse(copy.text, parameters) for copy in marked]
@@ -113,7 +119,7 @@ def mark(
         found = list(_samples(path, plan, file, asked, reading))
         samples += found
         if carriers := [carrier for sample in found for carrier in sample.carriers]:
-            scored.append(MarkedFile(file if parameters else analyse(copy.text, parameters=True), carriers))
+            scored.append(MarkedFile(copy.text, carriers))
     return MarkedBatch(
         samples,
         scored,

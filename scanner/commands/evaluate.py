@@ -50,7 +50,7 @@ def command(
     It reports accuracy, robustness, naturalness and secrecy. The code is marked in memory: with random bits, and with
     the default mark, for which each PATH is one work. Nothing is changed or recorded.
     """
-    from jobs.evaluate import java_entries, read_batches
+    from jobs.evaluate import evaluate_entries, java_entries
     from scanner.output.progress import stages
 
     entries = java_entries(paths, exclude)
@@ -61,7 +61,6 @@ def command(
 
     from model.evaluation.blind import blind_sample
     from model.evaluation.meaning import load_encoder
-    from model.evaluation.study import evaluate
     from model.marking.embedder import Embedder
 
     if encoder is None and not find_spec("sentence_transformers"):
@@ -72,7 +71,7 @@ def command(
     embedder = Embedder(model)
     encode = None if encoder == "none" else load_encoder(encoder or _ENCODER)
     with stages() as progress:
-        study = evaluate(embedder, read_batches(entries, progress), parameters, seed, encode, with_secrecy)
+        study = evaluate_entries(embedder, entries, parameters, seed, encode, with_secrecy, progress)
     for path, reason in study.unread.items():
         warn(f"{path} was not read: {reason}")
     if form == "json":

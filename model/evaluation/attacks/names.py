@@ -18,20 +18,20 @@ def naming_style(subject: Subject, rng: Random) -> Iterator[Change]:
     restyled: dict[bytes, bytes] = {}
     for variable in _renameable(subject):
         if variable.name not in restyled:
-            free = [name for name in _styles(variable.name) if name not in subject.taken and name not in RESERVED]
+            free = [name for name in _styles(variable.name) if subject.is_free(name) and name not in RESERVED]
             if not free:
                 continue
             restyled[variable.name] = rng.choice(free)
-            subject.taken.add(restyled[variable.name])
+            subject.new_names.add(restyled[variable.name])
         yield _rename(variable, restyled[variable.name])
 
 
 def substitution(probability: float, names: Sequence[bytes], subject: Subject, rng: Random) -> Iterator[Change]:
     for variable in _renameable(subject):
         if rng.random() < probability:
-            drawn = (name for _ in range(_DRAWS) if (name := rng.choice(names)) not in subject.taken)
+            drawn = (name for _ in range(_DRAWS) if subject.is_free(name := rng.choice(names)))
             name = next(drawn, None) or subject.fresh(rng.choice(names))
-            subject.taken.add(name)
+            subject.new_names.add(name)
             yield _rename(variable, name)
 
 

@@ -12,7 +12,7 @@ from model.marking.spellings.find import find_spellings
 def uniform_spellings(explicit: bool) -> Transform:
     """The transform that makes every site explicit, or every site plain."""
 
-    def changes(file: JavaFile, _rng: Random, _parameters: bool) -> Iterator[edits.Change]:
+    def changes(file: JavaFile, _rng: Random, _subjects: object) -> Iterator[edits.Change]:
         # Insertions at one offset are made in the order of their sites here, which must be their sorted order.
         for site in sorted(find_spellings(file), key=lambda site: site.edits):
             if site.explicit != explicit:

@@ -2,9 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import count
 from typing import cast
 
 from tree_sitter import Node, Query, QueryCursor
@@ -54,6 +52,13 @@ class Subject:
         self.parameters = parameters
         self.text = file.source.text
         self.variables = sorted((v for f in member.functions for v in f.variables), key=lambda v: v.offsets[0])
+        self.new_names: set[bytes] = set()  # those that the running transform has given
+        self._last_number = 0
+
+    def forget_new_names(self) -> None:
+        """Make ready for another transform."""
+        self.new_names.clear()
+        self._last_number = 0
 
     @property
     def trusted(self) -> bool:
@@ -137,13 +142,15 @@ class Subject:
 
     def fresh(self, stem: bytes) -> bytes:
         """A name for a new variable or label."""
-        name = next(name for n in self._numbers if (name := stem + b"%d" % n) not in self.taken)
-        self.taken.add(name)
-        return name
+        while True:
+            self._last_number += 1
+            if self.is_free(name := b"%s%d" % (stem, self._last_number)):
+                self.new_names.add(name)
+                return name
 
-    @cached_property
-    def taken(self) -> set[bytes]:
-        return set(taken_names(self.file, self.member))
+    def is_free(self, name: bytes) -> bool:
+        """Whether a variable may be given this name."""
+        return name not in self._taken and name not in self.new_names
 
     @cached_property
     def has_local_types(self) -> bool:
@@ -151,8 +158,8 @@ class Subject:
         return self.holds(b"class", b"record", b"enum", b"interface") and bool(self.find(*g.TYPE_DECLARATIONS))
 
     @cached_property
-    def _numbers(self) -> Iterator[int]:
-        return count(1)
+    def _taken(self) -> frozenset[bytes]:
+        return taken_names(self.file, self.member)
 
     @cached_property
     def _bindings(self) -> dict[int, Variable]:
