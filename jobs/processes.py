@@ -22,7 +22,9 @@ _START = "fork" if sys.platform == "linux" else "spawn"
 _BYTES_PER_PROCESS = 512 << 10  # about as much as is planned in the time that a process takes to get going
 _MOST_PROCESSES = 8  # each takes some hundred megabytes
 
-_embedder: Embedder  # set in each started process
+# Set in each started process.
+_embedder: Embedder
+_on_interrupt: Callable[..., object] | int | None
 
 
 @contextmanager
@@ -45,14 +47,19 @@ def processes_for(embedder: Embedder, size: int) -> Iterator[Start]:
 
 
 def _run(task: Task[T]) -> T:
-    return task(_embedder)
+    """Run a task, which Ctrl-C ends. Between tasks it is ignored, since it would break off a result half sent."""
+    try:
+        signal.signal(signal.SIGINT, _on_interrupt)
+        return task(_embedder)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _start_process(embedder: Embedder) -> None:
-    global _embedder
+    global _embedder, _on_interrupt
     _embedder = embedder
     keep_to_one_thread()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command itself answers Ctrl-C
+    _on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
 
 

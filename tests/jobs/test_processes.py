@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,19 @@ def test_a_replaced_proposer_reaches_whichever_process_runs_the_task(monkeypatch
         with pytest.raises(ScannerError, match="refused"):
             start(refuse)()
     assert (process == os.getpid(), proposer) == (size == 0, "rules")
+
+
+def interrupt(_):
+    signal.raise_signal(signal.SIGINT)
+
+
+def test_ctrl_c_ends_a_running_task():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background ignores it
+    try:
+        with processes_for(Embedder(), LARGE) as start, pytest.raises(KeyboardInterrupt):
+            start(interrupt)()
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_several_processes_give_the_same_evaluation_as_one(monkeypatch):
