@@ -37,18 +37,22 @@ class Parsed:
 
 
 def screen(method: ScreeningMethod, sources: Sources) -> BatchResult:
-    if not isinstance(sources, Blobs):
-        start = time.monotonic()
-        with _exit_if_hung():
-            return BatchResult(method.run(sources), time.monotonic() - start)
-    outcomes: dict[str, Outcome] = {}
-    seconds = 0.0
-    with closing(sources.stream(pauses=HUNG_SECONDS)) as stream:  # so that only a few are in memory at a time
-        for part in map(dict, scan_batches(stream, lambda pair: len(pair[1]))):
-            result = screen(method, list(part.values()))
-            outcomes.update(zip(part, result.outcomes, strict=True))
-            seconds += result.seconds
-    return BatchResult([outcomes.get(blob, GONE) for blob in sources.ids], seconds)
+    with _exit_if_hung():
+        if not isinstance(sources, Blobs):
+            return _screened(method, sources)
+        outcomes: dict[str, Outcome] = {}
+        seconds = 0.0
+        with closing(sources.stream(pauses=HUNG_SECONDS)) as stream:  # so that only a few are in memory at a time
+            for part in map(dict, scan_batches(stream, lambda pair: len(pair[1]))):
+                result = _screened(method, list(part.values()))
+                outcomes.update(zip(part, result.outcomes, strict=True))
+                seconds += result.seconds
+        return BatchResult([outcomes.get(blob, GONE) for blob in sources.ids], seconds)
+
+
+def _screened(method: ScreeningMethod, contents: Sequence[bytes | None]) -> BatchResult:
+    start = time.monotonic()
+    return BatchResult(method.run(contents), time.monotonic() - start)
 
 
 def parse(method: ReadingMethod, sources: Sources) -> Parsed:
