@@ -89,7 +89,7 @@ def _unpacked(blobs: Sequence[bytes | None], unread: _ByBlob[tuple[str, str]]) -
 def _reuse_freed_memory() -> None:
     """glibc returns free memory to the system once that is twice the largest block it has freed, so free a large one.
 
-    Otherwise the screen's arrays are mapped anew for each half megabyte of text.
+    Otherwise the screen's arrays are mapped anew for each megabyte of text.
     """
     np.empty(_REUSED_BYTES // 2, np.uint8)
 

@@ -10,6 +10,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,9 @@ FEWEST_NEEDED = 3  # half of a small registered file's hashes are enough, if the
 FEWEST_RARE_WORDS = 2  # in a registered run
 MOST_SHARING = 3  # a hash that more files of a release have is an idiom, and is not registered
 
-_CHUNK_BYTES = 1 << 19  # hashed together, so that the arrays stay in the processor's cache
-_OVERLAP_BYTES = 1 << 10  # of the pieces of a larger blob, so that few runs are cut
+_GROUP_BYTES = 1 << 20  # hashed together, so that the arrays stay in the processor's cache; tuned on training histories
+_CHUNK_BYTES = 1 << 19  # a larger blob is cut into pieces,
+_OVERLAP_BYTES = 1 << 10  # which overlap so that few runs are cut
 _SPARE_FILTER_BITS, _MOST_FILTER_BITS = 8, 24  # so one unknown hash in 256 gets through, while the filter is small
 _FIRST_LINE = b"scanner screen 1\n"
 _PADDING = b"\n" * 8
@@ -54,18 +56,26 @@ _IMPORT = re.compile(rb"^[ \t]*(?:import|package)\s[^;\n]*;", re.MULTILINE)
 
 def text_hashes(texts: Sequence[bytes]) -> tuple[Indices, Hashes]:
     """Which text each hash is of, and the hashes of the texts' runs and literals."""
+    kinds = [(kind.hashes, *spread(kind.firsts, kind.counts)) for kind in _hashes_by_kind(texts)]
+    return np.concatenate([owners for _, owners, _ in kinds]), np.concatenate([some[rows] for some, _, rows in kinds])
+
+
+class _JoinedHashes(NamedTuple):
+    """Hashes of texts that were joined. Those that reach from one text into another belong to none."""
+
+    hashes: Hashes
+    firsts: Indices  # where each text's own start,
+    counts: Indices  # and how many they are
+
+
+def _hashes_by_kind(texts: Sequence[bytes]) -> Iterator[_JoinedHashes]:
     joined = _padded(texts)
-    bounds = np.cumsum([len(text) + len(_PADDING) for text in texts], dtype=np.int64)
+    bounds = np.cumsum([0, *(len(text) + len(_PADDING) for text in texts)])
     starts, ends, words = _words(joined)
-    run_hashes = _run_hashes(words)
-    spans = [(starts[: len(run_hashes)], ends[RUN_WORDS - 1 :], [run_hashes]), _literals(joined)]
-    owners, hashes = [], []
-    for firsts, lasts, kinds in spans:
-        counts = np.diff(np.searchsorted(firsts, bounds, "right"), prepend=0)  # of the spans that start in each text
-        within = np.flatnonzero(lasts <= np.repeat(bounds, counts))
-        owners += [np.repeat(np.arange(len(texts)), counts).take(within)] * len(kinds)
-        hashes += [some.take(within) for some in kinds]
-    return np.concatenate(owners), np.concatenate(hashes)
+    for firsts, lasts, kinds in (starts, ends[RUN_WORDS - 1 :], [_run_hashes(words)]), _literals(joined):
+        own = firsts.searchsorted(bounds[:-1], "right")
+        counts = np.maximum(lasts.searchsorted(bounds[1:], "right") - own, 0)
+        yield from (_JoinedHashes(hashes, own, counts) for hashes in kinds)
 
 
 def _padded(texts: Sequence[bytes]) -> bytes:
@@ -78,10 +88,10 @@ def _words(text: bytes) -> tuple[Indices, Indices, _Wide]:
     in_word = _between(data | np.uint8(_LOWER_CASE_BIT), "a", "z") | _between(data, "0", "9")
     in_word |= (data == ord("_")) | (data == ord("$"))
     edges = np.flatnonzero(in_word[1:] != in_word[:-1])  # the byte before each word, and its last byte
-    opens = data == ord("(")
-    signs = _between(data[1:], "A", "Z") | opens[1:]  # true at an edge of each word that is kept
-    signs[:-1] |= opens[2:] & (data[1:-1] == ord(" "))
-    kept = np.flatnonzero(signs.take(edges).view(np.uint16) != 0)  # both of its edges at once
+    following = data[1:].take(edges)  # each word's first byte, and the byte after the word
+    signs = _between(following, "A", "Z") | (following == ord("("))  # true at an edge of each word that is kept
+    signs |= (following == ord(" ")) & (data[2:].take(edges) == ord("("))
+    kept = np.flatnonzero(signs.view(np.uint16) != 0)  # both of its edges at once
     kept *= 2
     starts, ends = edges.take(kept) + 1, edges[1:].take(kept) + 1
     heads, words = _span_hashes(text, starts, ends)
@@ -245,9 +255,12 @@ class Screen:
         known = [np.empty(0, np.int64)]
         counts = np.zeros(len(texts), np.int64)
         for numbers, pieces in _chunks(texts):
-            owners, hashes = text_hashes(pieces)
-            np.add.at(counts, numbers, np.bincount(owners, minlength=len(pieces)))
-            known.append(self._maybe_known(np.array(numbers, np.int64).take(owners), hashes))
+            for hashes, firsts, own in _hashes_by_kind(pieces):
+                np.add.at(counts, numbers, own)
+                rows = self._maybe_known(hashes)
+                owners = firsts.searchsorted(rows, "right") - 1
+                within = rows - firsts[owners] < own[owners]
+                known.append(_distinct(pair_keys(numbers[owners], hashes[rows].astype(np.int64))[within])[0])
         lengths = np.array(list(map(len, texts)), np.int64)
         needed = np.minimum(SHORT_NEEDED + counts // SHORT_HASHES_PER_MORE, NEEDED + lengths // BYTES_PER_MORE)
         return self._enough(np.concatenate(known), np.minimum(needed, MOST_NEEDED))
@@ -256,12 +269,12 @@ class Screen:
         """The same for blobs that are already hashed."""
         owners = np.repeat(np.arange(len(blobs)), np.array(list(map(len, blobs)), np.int64))
         hashes = np.concatenate([np.empty(0, np.uint32), *blobs])
-        return self._enough(self._maybe_known(owners, hashes), np.full(len(blobs), NEEDED))
+        rows = self._maybe_known(hashes)
+        return self._enough(pair_keys(owners[rows], hashes[rows].astype(np.int64)), np.full(len(blobs), NEEDED))
 
-    def _maybe_known(self, owners: Indices, hashes: Hashes) -> Indices:
-        """The distinct pairs of a blob and a hash that the filter lets through."""
-        kept = np.flatnonzero(self._filter.take(hashes >> self._shift))
-        return _distinct(pair_keys(owners[kept], hashes[kept].astype(np.int64)))[0]
+    def _maybe_known(self, hashes: Hashes) -> Indices:
+        """The positions of the hashes that the filter lets through."""
+        return np.flatnonzero(self._filter.take(hashes >> self._shift))
 
     def _enough(self, pairs: Indices, needed: Indices) -> Flags:
         owners, hashes = split_keys(_distinct(pairs)[0])
@@ -277,7 +290,7 @@ def _distinct(keys: Indices) -> tuple[Indices, Indices]:
     return np.unique(keys, return_counts=True)
 
 
-def _chunks(texts: Sequence[bytes]) -> Iterator[tuple[list[int], list[bytes]]]:
+def _chunks(texts: Sequence[bytes]) -> Iterator[tuple[Indices, list[bytes]]]:
     """Group small texts and cut large ones. Yield each chunk's pieces with the numbers of their texts."""
     numbers: list[int] = []
     pieces: list[bytes] = []
@@ -287,8 +300,8 @@ def _chunks(texts: Sequence[bytes]) -> Iterator[tuple[list[int], list[bytes]]]:
             numbers.append(number)
             pieces.append(text[start : start + _CHUNK_BYTES + _OVERLAP_BYTES])
             size += len(pieces[-1])
-            if size >= _CHUNK_BYTES:
-                yield numbers, pieces
+            if size >= _GROUP_BYTES:
+                yield np.array(numbers), pieces
                 numbers, pieces, size = [], [], 0
     if pieces:
-        yield numbers, pieces
+        yield np.array(numbers), pieces
