@@ -15,6 +15,7 @@ from pathlib import Path
 _SAMPLE_SECONDS = 0.1
 _TREE_EVERY = 5  # samples; finding it reads a file for each of Ray's hundreds of threads, on the cores being timed
 _MEMORY_EVERY = 10  # samples; reading it walks each process's page tables
+_CLOSE_SAMPLE_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,15 @@ class _Sample:
 
 
 def measure(
-    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, max_bytes: float = float("inf")
+    command: Sequence[str | Path],
+    environment: Mapping[str, str] | None = None,
+    max_bytes: float = float("inf"),
+    closely: bool = False,
 ) -> Cost:
     """Nobody waits for Ray's workers, so `getrusage` misses them. They are sampled while they live.
 
-    A process that holds more than `max_bytes` is killed.
+    A process that holds more than `max_bytes` is killed. With `closely` a brief peak of memory is seen too, but the
+    sampling takes much of a core, so the wall time means little.
     """
     seen: dict[int, _Sample] = {}
     memory = files = 0
@@ -51,7 +56,7 @@ def measure(
         ended = threading.Thread(target=os.waitid, args=(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT))
         ended.start()
         for turn in itertools.count():
-            if turn % _TREE_EVERY == 0:
+            if closely or turn % _TREE_EVERY == 0:
                 tree = _tree(process.pid)
             for pid in tree:
                 with suppress(OSError):
@@ -62,11 +67,11 @@ def measure(
                         os.kill(pid, signal.SIGKILL)
             if len(tree) == 1:  # it shares with nobody, and walking gigabytes of pages would slow it down
                 memory = max(memory, seen[process.pid].resident_bytes)
-            elif turn % _MEMORY_EVERY == 0:
+            elif closely or turn % _MEMORY_EVERY == 0:
                 usage = list(map(_memory_and_files, tree))
                 memory, files = max(memory, sum(m for m, _ in usage)), max(files, sum(f for _, f in usage))
             # This leaves it unreaped, so that the last sample holds all of its own time.
-            ended.join(_SAMPLE_SECONDS)
+            ended.join(_CLOSE_SAMPLE_SECONDS if closely else _SAMPLE_SECONDS)
             if not ended.is_alive():
                 break
         wall = time.monotonic() - start

@@ -61,7 +61,8 @@ def against_kingfisher(bench: Bench) -> Iterator[Figure]:
 
 def main_branches(bench: Bench) -> Iterator[Figure]:
     """Release 0.1.0 is run only once, since it is slow."""
-    if not (paths := [one_branch(bench, path, "HEAD") for path in repositories()]):
+    paths = [borrowing(bench.new_folder(), [path], [git(path, "rev-parse", "HEAD")]) for path in repositories()]
+    if not paths:
         yield Figure("Main branches", None, NO_HISTORIES)
         return
     [scan] = bench.medians(Scanner.of(bench).scanning(bench, paths))
@@ -78,12 +79,13 @@ def main_branches(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"{name} / default scan, wall", older.wall_seconds / scan.wall_seconds, least=4)
 
 
-def one_branch(bench: Bench, repository: Path, commit: str) -> Path:
-    """A repository that borrows another's objects, and has one branch, at this commit."""
-    git(folder := bench.new_folder(), "init", "--bare", "--template=", "--initial-branch=main")
-    objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-    (folder / "objects" / "info" / "alternates").write_text(f"{objects}\n")
-    git(folder, "update-ref", "refs/heads/main", git(repository, "rev-parse", commit))
+def borrowing(folder: Path, lenders: Sequence[Path], commits: Sequence[str]) -> Path:
+    """Make a repository that borrows others' objects. It has a branch at the first commit, and tags at the rest."""
+    git(folder, "init", "--bare", "--template=", "--initial-branch=main")
+    stores = (git(lender, "rev-parse", "--path-format=absolute", "--git-path", "objects") for lender in lenders)
+    (folder / "objects" / "info" / "alternates").write_text("".join(f"{store}\n" for store in stores))
+    (folder / "packed-refs").write_text("".join(f"{commit} refs/tags/{commit}\n" for commit in commits[1:]))
+    git(folder, "update-ref", "refs/heads/main", commits[0])
     return folder
 
 

@@ -24,7 +24,9 @@ _ONE_CLASS_READ_IN = 20
 
 def archives(bench: Bench) -> Iterator[Figure]:
     jars = distinct_jars()
-    floor, scan = bench.medians(_timed(lambda: _inflate(jars)), scanning_jars(bench, jars))
+    floor, scan = bench.medians(
+        _timed(lambda: _inflate(jars)), Scanner.of(bench).scanning(bench, [folder_of(bench, jars)])
+    )
     label = f"{len(jars):,} jars of {sum(jar.stat().st_size for jar in jars) / 1e6:,.0f} MB"
     yield Figure(f"{label}: `zipfile`, CPU", floor.cpu_seconds, "s")
     yield Figure(f"{label}: scan, wall", scan.wall_seconds, "s")
@@ -56,12 +58,11 @@ def distinct_jars() -> list[Path]:
     return [path for _, path in sorted(jars.items())]
 
 
-def scanning_jars(bench: Bench, jars: Sequence[Path]) -> Task:
-    """A default scan of one folder that holds them."""
+def folder_of(bench: Bench, jars: Sequence[Path]) -> Path:
     folder = bench.new_folder()
     for number, jar in enumerate(jars):
         shutil.copy(jar, folder / f"{number}-{jar.name}")
-    return Scanner.of(bench).scanning(bench, [folder])
+    return folder
 
 
 def loose_classes(bench: Bench) -> Sample:

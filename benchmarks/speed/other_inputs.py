@@ -46,6 +46,7 @@ class Scanner:
 
     command: Sequence[str | Path]
     registry: Path
+    closely: bool = False  # see `measure`
 
     @staticmethod
     def of(bench: Bench) -> "Scanner":
@@ -58,7 +59,8 @@ class Scanner:
             folder = bench.new_folder()
             (folder / "list.txt").write_text("".join(f"{entry}\n" for entry in entries))
             places: list[str | Path] = ["--db", shutil.copy(self.registry, folder), "--cache-dir", folder / "cache"]
-            cost = measure([*self.command, "run", "--repos", folder / "list.txt", *places, "--device", "cpu", *options])
+            command = [*self.command, "run", "--repos", folder / "list.txt", *places, "--device", "cpu", *options]
+            cost = measure(command, closely=self.closely)
             if cost.returncode not in (0, 1, 3) or re.search(r"\d failed|worker died|time limit", cost.output):
                 raise click.ClickException(f"the scan did not read everything:\n{cost.output[-2000:]}")
             shutil.rmtree(folder)

@@ -3,6 +3,8 @@
 import signal
 import sys
 import zipfile
+from pathlib import Path
+from tempfile import mkdtemp
 
 from click.testing import CliRunner
 
@@ -10,7 +12,10 @@ from benchmarks import cuda
 from benchmarks.process_tree import measure
 from benchmarks.scale import LIBRARY
 from benchmarks.speed.figures import Figure
+from benchmarks.speed.growth import joined_histories
 from benchmarks.speed.inputs import read_sources, take, write_folder
+from benchmarks.speed.other_inputs import git
+from tests.jobs.sources.repos import Repo, java
 
 
 def test_inputs_give_each_content_once_and_stay_in_their_folder(tmp_path):
@@ -69,3 +74,11 @@ def test_the_cuda_check_counts_the_variables_that_a_device_reads_otherwise(embed
 def test_the_cuda_check_refuses_a_device_that_is_not_there():
     result = CliRunner().invoke(cuda.main, [str(LIBRARY), "--device", "cuda:99"])
     assert (result.exit_code, "no usable device" in result.output) == (2, True)
+
+
+def test_joined_histories_hold_a_share_of_each_ones_objects(tmp_path):
+    repos = [Repo(tmp_path / name) for name in "ab"]
+    commits = [[repo.commit({"A.java": java(f"{repo.path.name}{n}")}) for n in range(4)] for repo in repos]
+    for share, count in (0.5, 2), (1, 4):
+        joined = joined_histories(Path(mkdtemp(dir=tmp_path)), [repo.path for repo in repos], share)
+        assert set(git(joined, "rev-list", "--all").split()) == {*commits[0][:count], *commits[1][:count]}
