@@ -22,6 +22,7 @@ from model.java.program import Variable
 MAX_FACTS = 12  # of one variable, besides its name; chosen by hand
 MAX_WORDS = 6  # of one label; chosen by hand
 UNKNOWN = 0
+_CACHED_FACTS = 1 << 15  # those of several batches, in about 10 MB
 _PLACES = 3  # a word stands inside a variable's name, last in it, or in another fact
 MODIFIER, HEAD, CONTEXT = range(_PLACES)
 _PLATFORM_TYPE = re.compile(
@@ -73,7 +74,7 @@ class Vocabulary:
     def __init__(self, known: Sequence[str]) -> None:
         self.words = list(known)
         self._numbers = {word: number for number, word in enumerate(known, UNKNOWN + 1)}
-        self._node = lru_cache(maxsize=1 << 12)(self._node_tokens)
+        self._node = lru_cache(maxsize=_CACHED_FACTS)(self._node_tokens)
 
     def __reduce__(self) -> tuple[type["Vocabulary"], tuple[list[str]]]:
         return Vocabulary, (self.words,)

@@ -29,8 +29,8 @@ _LAMBDA = re.compile(rb"->|::")
 _MAYBE_PATTERN_TEST = re.compile(rb"instanceof(?!\s+[\w.]+\s*[);&|?,:])")
 
 
-def freeze_variables(source: Source, walk: Walk, member: Node, variables: list[Variable]) -> None:
-    """Apply the rules that need the whole member to have been walked."""
+def freeze_by_names(walk: Walk, member: Node, variables: list[Variable]) -> None:
+    """Once a member has been walked, apply the remaining rules that decide which of its variables a scan tests."""
     for variable in walk.bindings:
         if variable.name in walk.unbound:
             variable.frozen = Frozen.AMBIGUOUS
@@ -39,15 +39,20 @@ def freeze_variables(source: Source, walk: Walk, member: Node, variables: list[V
         return
     prose = lexical.comments(walk.spelling(member))
     commented = comments.named(prose, {variable.name for variable in variables}) if prose else ()
+    for variable in variables:
+        variable.frozen = Frozen.COMMENTED if variable.name in commented else _frozen_by_name(variable.name)
+
+
+def freeze_by_surroundings(source: Source, walk: Walk, member: Node, variables: list[Variable]) -> None:
+    """Apply the last rules. They keep a variable from being renamed, and not from being tested."""
+    variables = [variable for variable in variables if not variable.frozen]
+    if not variables:
+        return
     doubt = walk.misread or source.doubts(member)
     quoted = quoted_names(source.text, member)
     fixed_length = fixed_bytes(source)
     for variable in variables:
-        if variable.name in commented:
-            variable.frozen = Frozen.COMMENTED
-        elif reason := _frozen_by_name(variable.name):
-            variable.frozen = reason
-        elif doubt:
+        if doubt:
             variable.frozen = Frozen.DOUBT
         elif variable.name in quoted:
             variable.frozen = Frozen.QUOTED

@@ -22,7 +22,8 @@ _WALKING = RLock()
 def analyse(raw: bytes, parameters: bool = False, seen: Container[Identity] | None = None) -> JavaFile:
     """Analyse one file. Method parameters are among its variables only if `parameters` is set.
 
-    A member that is among `seen` is not walked again.
+    Only a scan gives `seen`. A member that is among them is not walked again, and of each variable it is found out
+    whether it is `tested`, but not whether it is a `carrier`.
     Raises `UnreadableError` for a file that is no text or is past a limit. Syntax errors are not errors.
     """
     source = parse(raw)
@@ -31,7 +32,8 @@ def analyse(raw: bytes, parameters: bool = False, seen: Container[Identity] | No
         found = members(source.text, source.root)
         # A member can be skipped only if nothing outside it affects it: no parameters, and a file that parsed cleanly.
         if seen is None or parameters or source.doubt or source.root.has_error:
-            return JavaFile(source, [_member(source, node, header, argument_names) for node, header in found])
+            renaming = seen is None
+            return JavaFile(source, [_member(source, node, header, argument_names, renaming) for node, header in found])
         return JavaFile(source, [_member_unless_seen(source, node, header, seen) for node, header in found])
 
 
@@ -52,12 +54,14 @@ def deep_walk() -> Iterator[None]:
 
 def _member_unless_seen(source: Source, node: Node, record_header: bytes, seen: Container[Identity]) -> Member:
     identity = node.kind_id, source.text[node.start_byte : node.end_byte]
-    member = Member(node, [], record_header) if identity in seen else _member(source, node, record_header, None)
+    member = Member(node, [], record_header) if identity in seen else _member(source, node, record_header, None, False)
     member.identity = identity
     return member
 
 
-def _member(source: Source, node: Node, record_header: bytes, argument_names: set[bytes] | None) -> Member:
+def _member(
+    source: Source, node: Node, record_header: bytes, argument_names: set[bytes] | None, renaming: bool
+) -> Member:
     """Walk one member. Parameters are kept only if `argument_names`, from `comments.argument_names`, is given."""
     walk = Walk(source.text)
     visit_member(walk, node)
@@ -73,7 +77,9 @@ def _member(source: Source, node: Node, record_header: bytes, argument_names: se
             variables += function.variables
     if variables:
         anchors.set_contexts(variables)
-        carriers.freeze_variables(source, walk, node, variables)
+        carriers.freeze_by_names(walk, node, variables)
+        if renaming:
+            carriers.freeze_by_surroundings(source, walk, node, variables)
         for function in member.functions:
             if function.variables:
                 anchors.set_anchors(function)
