@@ -4,6 +4,8 @@ They see no variable's name and hold no source text. Registered releases depend 
 all hashing is CRC-32 or unsigned arithmetic, which no version of Python and no platform changes.
 """
 
+from collections import defaultdict
+from itertools import count
 from zlib import crc32
 
 import numpy as np
@@ -34,23 +36,29 @@ VARIABLE_PRINT = [
 ]
 
 _WORDING_RUN, _SHAPE_RUN = 3, 6  # tokens in a run
-_CODE = np.dtype("<u8")
-_PADDING = bytes(_CODE.itemsize * (_SHAPE_RUN - 1))  # between functions, so that no run spans two
+_PAD = b" padding "  # no token starts with a space
+_PADDING = [_PAD] * (_SHAPE_RUN - 1)  # between functions, so that no run spans two
 _ANY_NAME = 2  # the shape of every name: even, so it is no token's hash
 _KEYWORDS = frozenset((LOCAL, b"new", b"new[]", b"null", b"true", b"false", b"this", b"super"))
+_STARTS_NAME = np.array([chr(byte).isalpha() or byte in b"_$" or byte >= 0x80 for byte in range(256)])
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
 
 Hashes = NDArray[np.uint64]
 
 
-class _Codes(dict[bytes, bytes]):
-    """Maps a token to 64 bits: its hash in the high half, its shape's in the low. Only padding has the code 0."""
-
-    def __missing__(self, token: bytes) -> bytes:
-        hashed = crc32(token) | 1
-        named = token not in _KEYWORDS and (token[:1].isalpha() or token[:1] in (b"", b"_", b"$") or token >= b"\x80")
-        code = self[token] = (hashed << 32 | (_ANY_NAME if named else hashed)).to_bytes(_CODE.itemsize, "little")
-        return code
+def _hashes(tokens: list[bytes]) -> tuple[Hashes, Hashes]:
+    """The hash of each token's wording, and that of its shape. Only padding has 0."""
+    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)  # of the distinct tokens, as they come
+    padding, inferred_type = numbers[_PAD], numbers[b""]
+    keywords = [numbers[keyword] for keyword in _KEYWORDS]
+    stream = np.fromiter(map(numbers.__getitem__, tokens), np.int64, len(tokens))
+    wording = np.fromiter(map(crc32, numbers), np.uint64) | np.uint64(1)
+    first_bytes = np.array(list(numbers), "S1").view(np.uint8)
+    named = _STARTS_NAME[first_bytes]
+    named[keywords], named[inferred_type] = False, True
+    shape = np.where(named, _ANY_NAME, wording)
+    wording[padding] = shape[padding] = 0
+    return wording[stream], shape[stream]
 
 
 def mix(values: Hashes) -> Hashes:
@@ -64,28 +72,26 @@ class Fingerprinter:
     """Takes functions one by one, so that their trees need not be kept."""
 
     def __init__(self) -> None:
-        self._code = _Codes().__getitem__
-        self._codes = bytearray(_PADDING)
+        self._tokens = _PADDING.copy()
         self._functions: list[int] = []  # length, signature and substance of each
         self._variables: list[int] = []  # the function's start, occurrences and declaration of each
         self._positions: list[int] = []
 
     def add(self, function: Function) -> None:
-        codes, tokens = self._codes, function.tokens
+        stream, tokens = self._tokens, function.tokens
         if function.variables:
             tokens, positions = folded(function)
-            start = len(codes) // _CODE.itemsize
+            start = len(stream)
             for variable, places in zip(function.variables, positions, strict=True):
                 self._variables += start, len(places), crc32(variable.kind + variable.type)
                 self._positions += places
-        codes += b"".join(map(self._code, tokens))
-        codes += _PADDING
+        stream += tokens
+        stream += _PADDING
         self._functions += len(tokens), crc32(function.name, function.arity), boilerplate.substance(function)
 
     def fill(self, functions: NDArray[np.void], variables: NDArray[np.void]) -> None:
         """Write the fingerprints of the added functions and variables into these rows."""
-        codes = np.frombuffer(self._codes, _CODE)
-        wording, shape = codes >> np.uint64(32), codes & np.uint64(0xFFFFFFFF)
+        wording, shape = _hashes(self._tokens)
         if len(functions):
             self._fill_functions(functions, wording, shape)
         if len(variables):

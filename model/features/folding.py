@@ -11,17 +11,19 @@ def folded(function: Function) -> tuple[list[bytes], list[list[int]]]:
     """The tokens without temporaries, and each variable's positions in them. A temporary's is that of its `=`."""
     tokens = function.tokens
     positions = [variable.positions for variable in function.variables]
-    copies = sorted(
+    copies = [
         (places[1], start, places[0])
-        for variable, places in zip(function.variables, positions, strict=True)
-        if len(places) == 2 and variable.kind is Kind.LOCAL and (start := _copy_start(tokens, *places))
-    )
+        for variable in function.variables
+        if len(places := variable.positions) == 2
+        and variable.kind is Kind.LOCAL
+        and (start := _copy_start(tokens, *places))
+    ]
     if not copies:
         return tokens, positions
     destinations: dict[int, int] = {}  # for a copy's target, the definition that it moves up to
     targets: dict[int, range] = {}
     dropped: set[int] = set()
-    for use, start, definition in copies:
+    for use, start, definition in sorted(copies):
         destinations[start + 1] = destination = destinations.get(definition, definition)
         targets[destination] = range(start + 1, use - 1)
         dropped.update(range(start, use + 1))

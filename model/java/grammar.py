@@ -1,6 +1,6 @@
 """The tree-sitter grammar, with the numeric ids that make a walk cheap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import tree_sitter_java
@@ -86,6 +86,16 @@ TYPE_DECLARATIONS = (
     "record_declaration",
     "annotation_type_declaration",
 )
+
+
+def named_children(node: Node) -> Sequence[Node]:
+    """As `node.named_children`, which is slow for few, since it also makes a node of each bracket and semicolon."""
+    count = node.named_child_count
+    if count == 1:
+        return (node.named_child(0),)
+    if count == 2:
+        return node.named_child(0), node.named_child(1)
+    return node.named_children if count else ()
 
 
 def parts(node: Node) -> list[Node]:

@@ -66,7 +66,7 @@ def _comment(walk: Walk, node: Node) -> None:
 @visits("parenthesized_expression")
 def _parentheses(walk: Walk, node: Node) -> Variable | None:
     variable = None
-    for part in node.named_children:
+    for part in g.named_children(node):
         kind = part.kind_id
         variable = VISIT[kind](walk, part) or variable
         if kind in _OPERATIONS:
@@ -76,12 +76,7 @@ def _parentheses(walk: Walk, node: Node) -> Variable | None:
 
 @visits("method_invocation")
 def _call(walk: Walk, node: Node) -> None:
-    parts = node.named_children
-    # Unless there are comments or type arguments, fields need not be looked up.
-    if len(parts) == 2 or (len(parts) == 3 and parts[1].kind_id == g.IDENTIFIER):
-        receiver, name_node = parts[0] if len(parts) == 3 else None, parts[-2]
-    else:
-        receiver, name_node = optional_child(node, g.OBJECT), child(node, g.NAME)
+    receiver, name_node = optional_child(node, g.OBJECT), child(node, g.NAME)
     name = walk.text[name_node.start_byte : name_node.end_byte]
     if receiver is not None:
         kind = receiver.kind_id
@@ -89,12 +84,12 @@ def _call(walk: Walk, node: Node) -> None:
             walk.note(Spelling.THIS)
         elif variable := VISIT[kind](walk, receiver):
             variable.uses.add(Role.RECEIVER + name)
-        if len(parts) > 3:
+        if node.named_child_count > 3:
             _qualifiers(walk, node, receiver)
     if walk.watch:
         walk.watch(node)
     walk.tokens.append(name)
-    _arguments(walk, parts[-1], name)
+    _arguments(walk, child(node, g.ARGUMENTS), name)
 
 
 def _qualifiers(walk: Walk, node: Node, receiver: Node) -> None:
@@ -109,7 +104,7 @@ def _qualifiers(walk: Walk, node: Node, receiver: Node) -> None:
 def _arguments(walk: Walk, node: Node, callee: bytes) -> None:
     walk.tokens.append(b"(")
     if node.named_child_count:
-        for argument in node.named_children:
+        for argument in g.named_children(node):
             if variable := VISIT[argument.kind_id](walk, argument):
                 variable.uses.add(Role.ARGUMENT + callee)
     walk.tokens.append(b")")
@@ -118,7 +113,7 @@ def _arguments(walk: Walk, node: Node, callee: bytes) -> None:
 @visits("object_creation_expression", "explicit_constructor_invocation")
 def _creation(walk: Walk, node: Node) -> None:
     walk.tokens.append(b"new")
-    for part in node.named_children:
+    for part in g.named_children(node):
         if part.kind_id == _ARGUMENT_LIST:
             _arguments(walk, part, walk.tokens[-1])
         else:

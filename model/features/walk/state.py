@@ -11,7 +11,7 @@ from model.features import tokens
 from model.features.spellings import SPELLING_BITS, Spelling
 from model.features.tokens import LOCAL
 from model.java import lexical
-from model.java.grammar import IDENTIFIER, kind
+from model.java.grammar import IDENTIFIER, kind, named_children
 from model.java.program import Frozen, Function, Variable
 
 _NO_PROSE = bytes.maketrans(b"\"'/", b"   ")
@@ -108,7 +108,7 @@ Visitor = Callable[[Walk, Node], Variable | None]
 
 
 def visit_children(walk: Walk, node: Node) -> None:
-    for part in node.named_children:
+    for part in named_children(node):
         VISIT[part.kind_id](walk, part)
 
 

@@ -33,14 +33,14 @@ _SWITCH_LABEL = g.kind("switch_label")
 @visits(*_KEYWORDS)
 def _keyword_statement(walk: Walk, node: Node) -> None:
     walk.tokens.append(_KEYWORD_TOKENS[node.kind_id])
-    for part in node.named_children:
+    for part in g.named_children(node):
         VISIT[part.kind_id](walk, part)
 
 
 @visits("block", "constructor_body", "switch_block")
 def _block(walk: Walk, node: Node) -> None:
     mark = len(walk.hidden)
-    for part in node.named_children:
+    for part in g.named_children(node):
         VISIT[part.kind_id](walk, part)
     if len(walk.hidden) > mark:
         walk.leave(mark)
@@ -49,7 +49,7 @@ def _block(walk: Walk, node: Node) -> None:
 @visits("return_statement")
 def _return(walk: Walk, node: Node) -> None:
     walk.tokens.append(b";return")
-    for part in node.named_children:
+    for part in g.named_children(node):
         if variable := VISIT[part.kind_id](walk, part):
             variable.uses.add(Role.RETURNED)
 
@@ -90,7 +90,7 @@ def _locals(walk: Walk, node: Node) -> None:
     if walk.watch:
         walk.watch(node)
     position, final = len(walk.tokens), False
-    for part in node.named_children:
+    for part in g.named_children(node):
         kind = part.kind_id
         if kind == g.DECLARATOR:
             _declare(walk, node, part, Kind.LOCAL, type_node)
@@ -115,7 +115,7 @@ def _start_declaration(walk: Walk, node: Node) -> None:
 
 
 def declare_parameters(walk: Walk, parameters: Node, kind: bytes) -> None:
-    for node in parameters.named_children:
+    for node in g.named_children(parameters):
         if node.kind_id == g.IDENTIFIER:
             walk.enter(walk.create(node, kind, b""))
         elif type_node := optional_child(node, g.TYPE):
