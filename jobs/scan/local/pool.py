@@ -25,17 +25,15 @@ class Pool:
     def __init__(self, cores: int, network: Process) -> None:
         self.parsing_seconds = 0.0
         self._network = network
-        self._parsers = [Process("jobs.scan.steps") for _ in range(cores)]
         self._idle: LifoQueue[Process] = LifoQueue()  # the last one used comes first, so that few are started
-        for parser in self._parsers:
-            self._idle.put(parser)
+        for _ in range(cores):
+            self._idle.put(Process(network.launcher))
 
     def read(self, source: Repository | InMemory, blobs: Sequence[str], method: AnyMethod) -> BatchResult:
         return with_retries(partial(self._attempt, method), source.locate(blobs), lambda: source.read(blobs))
 
     def close(self) -> None:
-        for process in (self._network, *self._parsers):
-            process.close()
+        self._network.launcher.close()
 
     def _attempt(self, method: AnyMethod, sources: steps.Sources) -> BatchResult:
         if isinstance(method, ScreeningMethod):

@@ -72,7 +72,7 @@ def patch(site, code):
 
 
 def plain_workers(site):
-    return {pid: title for pid, title in site.processes().items() if "jobs.scan.local.process" in title}
+    return {pid: title for pid, title in site.processes().items() if "jobs.scan.local.launcher" in title}
 
 
 @with_and_without_ray
@@ -210,11 +210,14 @@ def test_killed_workers_lose_nothing(site, server, leak, engine):
     leak.commit({f"F{seed}.java": filler(seed, 1_100_000) for seed in range(4)})
     url = server.add("acme/app", leak.bare)
     with site.started(*site.listing(url), *engine) as process:
-        for title in ("ray::read", "ray::Cloner") if engine else (r"process \d+ jobs", r"process \d+ model"):
-            victims = eventually(
-                lambda title=title: [p for p, t in site.processes().items() if re.search(title, t)], 240
-            )
+        for title in ("ray::read", "ray::Cloner") if engine else ():
+            victims = eventually(lambda title=title: [p for p, t in site.processes().items() if title in t], 240)
             os.kill(victims[0], signal.SIGKILL)
+        if not engine:
+            eventually(lambda: len(plain_workers(site)) > 2, 240)
+            launcher, network, parser, *_ = sorted(plain_workers(site))
+            for victim in parser, network, launcher:
+                os.kill(victim, signal.SIGKILL)
         done = finished(process)
     assert (done.returncode, site.statuses(), site.recipients()) == (1, {url: "scanned"}, {url: "bob"})
     assert "6 Java files with 44,061 functions" in done.stdout
@@ -238,7 +241,7 @@ def test_the_death_of_ray_itself_is_fatal_and_no_finding(site, server, clean, vi
 
 _HANGING_PARSER = """
 import sys, time
-if any("default_worker" in argument or argument == "jobs.scan.local.process" for argument in sys.orig_argv):
+if any("default_worker" in argument or argument == "jobs.scan.local.launcher" for argument in sys.orig_argv):
     import faulthandler, model.reading.passages
     analyse, arm = model.reading.passages.analyse, faulthandler.dump_traceback_later
     watchdog = {}
