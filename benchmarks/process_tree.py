@@ -68,7 +68,9 @@ def measure(
             if len(tree) == 1:  # it shares with nobody, and walking gigabytes of pages would slow it down
                 memory = max(memory, seen[process.pid].resident_bytes)
             elif closely or turn % _MEMORY_EVERY == 0:
-                usage = list(map(_memory_and_files, tree))
+                usage = [
+                    _memory_and_files(pid) for pid in tree if pid in seen and not _borrows_memory(pid, seen[pid].parent)
+                ]
                 memory, files = max(memory, sum(m for m, _ in usage)), max(files, sum(f for _, f in usage))
             # This leaves it unreaped, so that the last sample holds all of its own time.
             ended.join(_CLOSE_SAMPLE_SECONDS if closely else _SAMPLE_SECONDS)
@@ -104,6 +106,13 @@ def _tree(root: int) -> list[int]:
             for thread in Path(f"/proc/{pid}/task").iterdir():
                 pids += map(int, (thread / "children").read_text().split())
     return pids
+
+
+def _borrows_memory(pid: int, parent: int) -> bool:
+    """Whether it still runs in its parent's memory, as a child does until it starts its program."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/statm").read_text() == Path(f"/proc/{parent}/statm").read_text()
+    return False
 
 
 def _memory_and_files(pid: int) -> tuple[int, int]:
