@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from jobs.scan.memory import release_freed_memory
 from jobs.scan.method import ReadingMethod
 from jobs.scan.outcomes import Lost, Skipped
 from jobs.scan.screening import ScreeningMethod
@@ -95,6 +96,7 @@ def scan_repository(entry: Entry, last: RepoState | None, scan: Scan) -> RepoRes
 def _scan(source: Repository, scan: Scan, result: RepoResult) -> RepoResult:
     table = source.table()
     rows = to_screen(table, scan.depth)
+    release_freed_memory()  # listing a history takes several times as much as its table
     share = max(int(table.sizes[rows].sum()) // FEWEST_SCREEN_BATCHES, SCAN_BATCH_BYTES)
     work = Work(scan.workers, scan.store, scan.time_limit, min(share, scan.screen_batch_bytes))
     screened = work.outcomes(

@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from jobs.scan.code import code_digest
+from jobs.scan.memory import reuse_freed_memory
 from jobs.scan.outcomes import GONE, NOTHING, Outcome, Screened, ScreenedFile
 from jobs.sources import lfs
 from jobs.sources.archives import Unpacker, is_plain
@@ -23,7 +24,6 @@ from registry.findings.results import INSIDE
 
 T = TypeVar("T")
 _ByBlob = defaultdict[int, list[T]]  # by its number in the batch
-_REUSED_BYTES = 16 << 20  # more than the screen's arrays take
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class ScreeningMethod:
 
     @collector_paused()
     def run(self, blobs: Sequence[bytes | None]) -> list[Outcome]:
-        _reuse_freed_memory()
+        reuse_freed_memory()
         files: _ByBlob[ScreenedFile] = defaultdict(list)
         unread: _ByBlob[tuple[str, str]] = defaultdict(list)
         for batch in scan_batches(_unpacked(blobs, unread), lambda file: len(file[2])):
@@ -83,15 +83,6 @@ def _unpacked(blobs: Sequence[bytes | None], unread: _ByBlob[tuple[str, str]]) -
                 yield number, path, content
         if unpacker and unpacker.unread:
             unread[number] += unpacker.unread.items()
-
-
-@cache
-def _reuse_freed_memory() -> None:
-    """glibc returns free memory to the system once that is twice the largest block it has freed, so free a large one.
-
-    Otherwise the screen's arrays are mapped anew for each megabyte of text.
-    """
-    np.empty(_REUSED_BYTES // 2, np.uint8)
 
 
 @cache

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +11,18 @@ from jobs.sources.listing import File, Listing, is_java
 from model.arrays import Flags, Indices
 from registry.findings.results import Omission
 
+Ids = NDArray[np.bytes_]  # git's, in hexadecimal
+
 _ROWS_AT_ONCE = 2000  # that are turned into Python objects; set by judgement
 
 
 @dataclass(frozen=True)
 class FileTable:
     paths: Sequence[str]  # sorted, and each once
-    commits: Sequence[str | None]
+    commits: Ids  # an empty one stands for none
     # The columns. See `File` for their meaning.
     path_numbers: NDArray[np.int32]
-    blobs: NDArray[np.bytes_]
+    blobs: Ids
     commit_numbers: NDArray[np.int32]
     at_tip: Flags
     sizes: Indices
@@ -35,7 +36,7 @@ class FileTable:
         blobs = np.array([file.blob for file in files], np.bytes_)
         sizes = np.array([listing.sizes[file.blob] for file in files], np.int64)
         commit_numbers, at_tip = np.zeros(len(files), np.int32), np.ones(len(files), np.bool_)
-        return FileTable(paths, [None], path_numbers, blobs, commit_numbers, at_tip, sizes, listing.omissions)
+        return FileTable(paths, np.array([b""]), path_numbers, blobs, commit_numbers, at_tip, sizes, listing.omissions)
 
     @staticmethod
     def merged(tables: Sequence["FileTable"]) -> "FileTable":
@@ -45,7 +46,7 @@ class FileTable:
         commit_starts = np.cumsum([0, *(len(table.commits) for table in tables)], dtype=np.int32)
         table = FileTable(
             paths,
-            list(chain.from_iterable(table.commits for table in tables)),
+            np.concatenate([table.commits for table in tables]),
             np.concatenate([new[table.path_numbers] for table, new in zip(tables, renumberings, strict=False)]),
             np.concatenate([table.blobs for table in tables]),
             np.concatenate([table.commit_numbers + start for table, start in zip(tables, commit_starts, strict=False)]),
@@ -73,7 +74,8 @@ class FileTable:
     def listing(self) -> Listing:
         blobs = as_text(self.blobs)
         paths = map(self.paths.__getitem__, self.path_numbers.tolist())
-        commits = map(self.commits.__getitem__, self.commit_numbers.tolist())
+        used, numbers = np.unique(self.commit_numbers, return_inverse=True)
+        commits = map([commit or None for commit in as_text(self.commits[used])].__getitem__, numbers.tolist())
         files = list(map(File, paths, blobs, commits, self.at_tip.tolist()))
         return Listing(files, dict(zip(blobs, self.sizes.tolist(), strict=True)), list(self.omissions))
 
@@ -113,7 +115,7 @@ class FileTable:
         numbers[self._by_blob] = np.cumsum(differs[self._by_blob], dtype=np.int32)
         return numbers
 
-    def _row_near(self, blobs: NDArray[np.bytes_]) -> Indices:
+    def _row_near(self, blobs: Ids) -> Indices:
         """The first row of each blob, or some other row where the table lacks it."""
         return self._by_blob.take(np.searchsorted(self.blobs, blobs, sorter=self._by_blob), mode="clip")
 
@@ -128,7 +130,7 @@ def numbered(paths: Sequence[str]) -> tuple[list[str], NDArray[np.int32]]:
     return list(numbers), np.fromiter(map(numbers.__getitem__, paths), np.int32)
 
 
-def as_text(blobs: NDArray[np.bytes_]) -> list[str]:
+def as_text(blobs: Ids) -> list[str]:
     return list(map(bytes.decode, blobs.tolist()))
 
 

@@ -2,20 +2,19 @@
 
 import re
 import stat
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jobs.sources.git.command import RepositoryError
-from jobs.sources.git.objects import Objects
+from jobs.sources.git.objects import IDS_AT_ONCE, Objects
 from jobs.sources.git.refs import Refs
 from jobs.sources.git.trees import Items, TreeWalk
 from jobs.sources.listing import SUBMODULE, SYMLINK, is_java
-from jobs.sources.table import FileTable, numbered
+from jobs.sources.table import FileTable, Ids, as_text, numbered
 from model.arrays import Flags, firsts, pair_keys
 from registry.findings.results import WHOLE, Gap, Omission
 
@@ -63,18 +62,19 @@ class Committed:
     def table(self, tips: Sequence[str], history: bool, deadline: float) -> FileTable:
         """The files of the commits `tips`, and with `history` of all that the refs reach."""
         omissions = []
-        roots = self._root_trees(tips, deadline)
+        roots = self._root_trees(np.array(tips, np.bytes_), deadline)
         tip_count = len(roots)
         if history:
             commits = self.objects.ancestry(self.refs.starts, deadline)
             # A tag may name a tree, which has no ancestry.
-            roots |= self._root_trees(dict.fromkeys([*commits, *self.refs.starts]), deadline)
+            starts = np.concatenate([commits, np.array(self.refs.starts, np.bytes_)])
+            roots = np.concatenate([roots, self._root_trees(starts, deadline)])
             if self._cut_commits(commits, deadline):
                 omissions.append(Omission(self.prefix or WHOLE, SHALLOW, history_only=True))
         walk = self._walk(deadline)
         table = self._versions(walk, roots, tip_count)
         if history and walk.past_limit:  # the tips alone may be within it
-            at_tips = self._versions(self._walk(deadline), dict(islice(roots.items(), tip_count)), tip_count)
+            at_tips = self._versions(self._walk(deadline), roots[:tip_count], tip_count)
             older = [replace(each, history_only=True) for each in table.omissions]
             table = FileTable.merged([at_tips, replace(table, omissions=older)])
         omissions += _distinct(table.omissions)
@@ -99,12 +99,13 @@ class Committed:
     def _walk(self, deadline: float) -> TreeWalk:
         return TreeWalk(self.objects, len(self.refs.starts[0]), deadline)
 
-    def _versions(self, walk: TreeWalk, roots: dict[str, str], tip_count: int) -> FileTable:
+    def _versions(self, walk: TreeWalk, roots: Ids, tip_count: int) -> FileTable:
         """Each version of each file, in the order of the first of `roots` that holds it. The tips lead. No sizes."""
-        items = walk.files(roots.values(), self.subfolder)
+        items = walk.files(roots[:, 1], self.subfolder)
         if self.only_file:
             items = items.only(np.array([path == self.only_file for path in walk.paths])[items.names])
-        paths, numbers = numbered([self.prefix + path for path in walk.paths])
+        named = zip(walk.paths, walk.kinds, strict=True)
+        paths, numbers = numbered(["" if kind == stat.S_IFDIR else self.prefix + path for path, kind in named])
         items = items.only(np.lexsort((numbers[items.names], items.commits)))
         regular = np.array(walk.kinds)[items.names] == stat.S_IFREG
         omissions = []
@@ -118,27 +119,37 @@ class Committed:
         items = items.only(regular)
         items = items.only(_without_changes_of_mode(items, numbers))
         columns = numbers[items.names], items.hexadecimal_ids(), items.commits, items.commits < tip_count
-        return FileTable(paths, list(roots), *columns, np.zeros(len(items.ids), np.int64), omissions)
+        return FileTable(paths, roots[:, 0].copy(), *columns, np.zeros(len(items.ids), np.int64), omissions)
 
-    def _root_trees(self, ids: Collection[str], deadline: float) -> dict[str, str]:
-        """The tree of each commit that these ids lead to. Any ref may name a tag, and a tag may name a tree."""
-        roots, tagged, damaged = {}, [], False
-        for (kind, content), id_ in zip(self.objects.stream(ids, deadline), ids, strict=True):
-            damaged |= not kind
-            if kind == b"tree":
-                roots[id_] = id_
-            elif kind == b"commit":  # it starts with "tree ID"
-                roots[id_] = content.split(maxsplit=2)[1].decode()
-            elif kind == b"tag":  # it starts with "object ID"
-                tagged.append(content.split(maxsplit=2)[1].decode())
+    def _root_trees(self, ids: Ids, deadline: float) -> Ids:
+        """A row for each commit that these ids lead to, with its tree. A ref may name a tag, and a tag a tree."""
+        rows, tagged, damaged = bytearray(), [], False
+        for start in range(0, len(ids), IDS_AT_ONCE):
+            part = as_text(ids[start : start + IDS_AT_ONCE])
+            for (kind, content), id_ in zip(self.objects.stream(part, deadline), part, strict=True):
+                damaged |= not kind
+                if kind == b"tree":
+                    rows += id_.encode() * 2
+                elif kind == b"commit":  # it starts with "tree ID"
+                    tree = content.split(maxsplit=2)[1]
+                    damaged |= len(tree) != len(id_)
+                    rows += id_.encode() + tree
+                elif kind == b"tag":  # it starts with "object ID"
+                    tagged.append(content.split(maxsplit=2)[1])
         if damaged:
             raise RepositoryError(_DAMAGED)
-        return roots | self._root_trees(dict.fromkeys(tagged), deadline) if tagged else roots
+        roots = np.frombuffer(rows, f"S{len(self.refs.starts[0])}").reshape(-1, 2)
+        return (
+            np.concatenate([roots, self._root_trees(np.array(list(dict.fromkeys(tagged))), deadline)])
+            if tagged
+            else roots
+        )
 
-    def _cut_commits(self, commits: Sequence[str], deadline: float) -> set[str]:
+    def _cut_commits(self, commits: Ids, deadline: float) -> set[str]:
         """Return the commits that have a parent which a shallow clone left out."""
-        known = set(commits)
-        stored = self.objects.read(self.objects.shallow_commits() & known, deadline)
+        shallow = self.objects.shallow_commits()
+        known = set(as_text(commits)) if shallow else set()
+        stored = self.objects.read(shallow & known, deadline)
         headers = {commit: content.partition(b"\n\n")[0] for commit, (_, content) in stored.items()}
         return {commit for commit, header in headers.items() if set(map(bytes.decode, _PARENT.findall(header))) - known}
 

@@ -15,23 +15,22 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jobs.sources.git.command import RepositoryError, TimeLimitError, git_output
 from jobs.sources.listing import hash_name
-from jobs.sources.table import as_text
+from jobs.sources.table import Ids, as_text
 from model.arrays import Indices
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
-IDS_AT_ONCE = 20_000  # that one git is asked for, where there may be any number; set by judgement
+IDS_AT_ONCE = 10_000  # that one git is asked for, where there may be any number; set by judgement
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _CONFIG = (
     ("core.commitGraph", "false"),  # git would trust that file without checking it against the commits
     # By default git keeps 96 MiB of unpacked objects, and whole packs mapped. Tuned on a training repository.
     ("core.deltaBaseCacheLimit", "4m"),
-    ("core.packedGitWindowSize", "4m"),
-    ("core.packedGitLimit", "32m"),
+    ("core.packedGitWindowSize", "512k"),
+    ("core.packedGitLimit", "16m"),
 )
 
 
@@ -76,7 +75,7 @@ class Objects:
         if unread:
             self._refuse_if_cached(f"{unread} cannot be read")
 
-    def sizes(self, blobs: NDArray[np.bytes_], deadline: float) -> Indices:
+    def sizes(self, blobs: Ids, deadline: float) -> Indices:
         """The size of each blob, or -1 if it does not exist."""
         sizes = np.empty(len(blobs), np.int64)
         for start in range(0, len(blobs), IDS_AT_ONCE):
@@ -86,9 +85,10 @@ class Objects:
             sizes[part] = [int(line[5:]) if line.startswith(b"blob ") else -1 for line in lines]
         return sizes
 
-    def ancestry(self, starts: Collection[str], deadline: float) -> list[str]:
+    def ancestry(self, starts: Collection[str], deadline: float) -> Ids:
         """Every commit that these reach, oldest first."""
-        return self._git(["rev-list", "--stdin", "--date-order", "--reverse"], deadline, starts).decode().split()
+        lines = self._git(["rev-list", "--stdin", "--date-order", "--reverse"], deadline, starts)
+        return np.frombuffer(lines.replace(b"\n", b""), f"S{len(next(iter(starts)))}")
 
     def patches(self, start: str, subject: str, commits: int, deadline: float) -> bytes:
         """How Java files changed in the latest commits whose message matches a regular expression."""

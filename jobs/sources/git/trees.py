@@ -7,8 +7,8 @@ which a tiny repository can make endless. This walk names what it cannot read an
 import re
 import stat
 from array import array
-from binascii import hexlify
-from collections.abc import Generator, Iterable, Sequence
+from binascii import hexlify, unhexlify
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jobs.sources.git.objects import IDS_AT_ONCE, Objects
-from jobs.sources.table import as_text
+from jobs.sources.table import Ids, as_text
 from model.arrays import Flags, Indices, firsts
 
 MAX_REPEATED_PATHS = 500_000  # in folders that equal other folders; it leaves room to move the whole JDK several times
@@ -37,7 +37,7 @@ class Items:
     def only(self, rows: Flags | Indices | slice) -> "Items":
         return Items(self.names[rows], self.commits[rows], self.ids[rows])
 
-    def hexadecimal_ids(self) -> NDArray[np.bytes_]:
+    def hexadecimal_ids(self) -> Ids:
         return np.frombuffer(hexlify(self.ids.data), f"S{2 * self.ids.itemsize}")
 
 
@@ -59,9 +59,9 @@ class TreeWalk:
     def past_limit(self) -> bool:
         return self._repeated_paths > MAX_REPEATED_PATHS
 
-    def files(self, roots: Iterable[str], subfolder: Sequence[str]) -> Items:
+    def files(self, roots: Ids, subfolder: Sequence[str]) -> Items:
         """Return the files in `subfolder` of these root trees, except those that an earlier tree had at that path."""
-        trees = np.frombuffer(bytes.fromhex("".join(roots)), f"V{self._id_bytes}")
+        trees = np.frombuffer(unhexlify(roots.tobytes()), f"V{self._id_bytes}")
         commits = firsts(trees).astype(np.int32)
         folders = Items(np.zeros_like(commits), commits, trees[commits])
         for name in subfolder:

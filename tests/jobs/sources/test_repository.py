@@ -11,6 +11,7 @@ from jobs.sources.cache import Cache
 from jobs.sources.entry import Entry
 from jobs.sources.git.command import RepositoryError
 from jobs.sources.listing import blob_id, is_java
+from registry.findings.results import WHOLE
 from tests.jobs.sources.repos import Repo, java
 
 
@@ -149,7 +150,9 @@ def test_a_part_of_a_checkout_is_listed_without_the_rest(tmp_path, opened):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, seed):
+def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, monkeypatch, seed):
+    for module in ("trees", "committed", "objects"):
+        monkeypatch.setattr(f"jobs.sources.git.{module}.IDS_AT_ONCE", 7)
     rng, repo = random.Random(seed), Repo(tmp_path / "r")
     paths = [f"{folder}{name}.java" for folder in ("", "a/", "b/", "a/b/") for name in "AB"]
     first = {}
@@ -163,6 +166,15 @@ def test_history_lists_what_git_shows_in_each_commit(tmp_path, opened, seed):
     assert all(file.at_tip or file.commit == first[file.path, file.blob] for file in files)
     oldest = {blob: commit for (_, blob), commit in reversed(first.items())}
     assert {blob: commit.id for blob, commit in repository.first_commits(oldest).items()} == oldest
+
+
+def test_repeats_past_the_limit_in_history_hide_nothing_at_a_tip(tmp_path, opened, monkeypatch):
+    monkeypatch.setattr("jobs.sources.git.trees.MAX_REPEATED_PATHS", 3)
+    repo = Repo(tmp_path / "r", {f"{folder}/A.java": java("A") for folder in "abcdef"})
+    repo.commit({f"{folder}/A.java": None for folder in "abcd"})
+    listing = opened(repo.bare, history=True).listing()
+    assert [file.path for file in listing.files if file.at_tip] == ["e/A.java", "f/A.java"]
+    assert [(each.path, each.history_only) for each in listing.omissions] == [(WHOLE, True)]
 
 
 def test_a_change_of_mode_is_no_new_version(tmp_path, opened):
