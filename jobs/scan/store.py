@@ -11,12 +11,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from jobs.scan.method import ReadingMethod
 from jobs.scan.outcomes import Lost, Outcome, decode, encode
 from jobs.scan.screening import ScreeningMethod
+from jobs.sources.listing import batches
 from model.errors import ScannerError
 
 _KEYS_AT_ONCE = 500  # below the 999 parameters that some builds of SQLite allow
@@ -138,8 +140,11 @@ class Store:
             yield from self._database.execute(query, part)
 
     def _insert(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
+        """Many rows go in one statement, since after each statement this thread waits its turn to run Python."""
         with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO readings (key, kind, data) VALUES (?, ?, ?)", rows)
+            for part in batches(rows, lambda row: len(row[2]), max_files=_KEYS_AT_ONCE // 3):
+                query = f"INSERT OR REPLACE INTO readings (key, kind, data) VALUES {','.join(['(?,?,?)'] * len(part))}"
+                self._database.execute(query, list(chain.from_iterable(part)))
 
     def _delete_oldest(self, max_bytes: int) -> None:
         while (size := self._database.execute(_SIZE).fetchone()[0]) > max_bytes:
