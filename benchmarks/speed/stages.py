@@ -2,9 +2,9 @@
 
 import resource
 import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import cast
 
 from benchmarks.speed.bench import Bench, parsing
@@ -13,8 +13,10 @@ from jobs.scan.job import detectors_of
 from jobs.scan.store import Store
 from jobs.sources.cache import Cache
 from jobs.sources.entry import Entry
+from model.java.source import UnreadableError
+from model.reading.analysis import analyse
 from model.reading.extractor import Extractor
-from model.reading.readings import Reading, Unread, analyse_all, collector_paused
+from model.reading.readings import Reading, Unread, collector_paused
 from registry.db.database import open_registry
 from registry.marks.catalogue import load_catalogue
 from registry.match.types import ScannedFile
@@ -59,7 +61,9 @@ def _run(bench: Bench) -> dict[str, float]:
             with clock.stage(_GIT):
                 sources = cast(list[bytes], repository.read(blobs))
             with clock.stage(_WALK), collector_paused():
-                deque(analyse_all(sources, parameters=False), maxlen=0)
+                for source in sources:
+                    with suppress(UnreadableError):
+                        analyse(source, seen=())
             with clock.stage(_PREPARE):
                 prepared = method.prepare(sources)
             with clock.stage(_NETWORK):

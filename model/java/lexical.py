@@ -12,6 +12,9 @@ _TOKEN = re.compile(rb"[\w$\x80-\xff]+|" + PROSE.pattern, re.DOTALL)
 _TEXT_BLOCK = re.compile(b'"""')
 _EMBEDDED = re.compile(rb'\A(?:/|""")|[;{}]')
 _SLASH = ord("/")
+_DOTTED = rb"(?!static\b)[A-Za-z_]\w*+(?>(?:\.[A-Za-z_]\w*+)*)"
+_IMPORT = rb"(?:package %s|import (?:static )?%s(?:\.\*)?);" % (_DOTTED, _DOTTED)
+_IMPORTS = re.compile(rb"(?>(?:\s*+(?>(?:(?>%s)\s*+)*)%s)*)" % (_COMMENT, _IMPORT))
 
 
 def comments(text: bytes) -> bytes:
@@ -37,6 +40,11 @@ def without_embedded_text(text: bytes) -> bytes:
 def places(text: bytes, start: int, end: int, wanted: set[bytes]) -> set[int]:
     """The offsets of the wanted names between `start` and `end`, outside comments and literals."""
     return {match.start() for match in _TOKEN.finditer(text, start, end) if match[0] in wanted}
+
+
+def end_of_imports(text: bytes) -> int:
+    """Where the plainly written `package` and `import` lines at the start of a file end, or 0."""
+    return found.end() if (found := _IMPORTS.match(text)) else 0
 
 
 def masked(text: bytes) -> bytes:

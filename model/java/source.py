@@ -6,7 +6,7 @@ import threading
 import unicodedata
 from dataclasses import dataclass
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Range
 
 from model.errors import ScannerError
 from model.java import escapes, lexical, repair
@@ -14,6 +14,7 @@ from model.java.grammar import JAVA
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
+_END = 2**32 - 1  # tree-sitter's offset, row and column for the end of any text
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _NUL, _CR, _BACKSLASH = b"\0\r\\"  # `in` is several times as fast with a number as with bytes
 _BARE_CR = re.compile(rb"\r(?!\n)")
@@ -34,6 +35,7 @@ class _Parsers(threading.local):
 
     def __init__(self) -> None:
         self.java = Parser(JAVA)
+        self.partial = Parser(JAVA)  # is told each time where to start
 
 
 _PARSERS = _Parsers()
@@ -65,8 +67,8 @@ class Source:
         return bool(unusual) and any(unicodedata.category(c) in ("Cf", "Cc") for c in unusual.decode(errors="ignore"))
 
 
-def parse(raw: bytes) -> Source:
-    """Parse a file as it was saved."""
+def parse(raw: bytes, imports: bool = True) -> Source:
+    """Parse a file as it was saved. Without `imports`, its tree may lack them and all that stands before them."""
     if len(raw) > MAX_FILE_BYTES:
         raise UnreadableError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
     codec = _UTF16.get(raw[:2])
@@ -82,7 +84,7 @@ def parse(raw: bytes) -> Source:
     if revealed:
         text = lines = revealed
         doubt = _ESCAPE_DOUBT
-    root = _PARSERS.java.parse(lexical.masked(lines)).root_node
+    root = _tree(lexical.masked(lines), imports)
     if root.has_error and _is_encoded(text):
         raise UnreadableError("encrypted, or in an encoding that is not based on ASCII")
     doubt = doubt or _doubt(text, root)
@@ -94,6 +96,16 @@ def parse(raw: bytes) -> Source:
 def as_utf8(content: bytes) -> bytes:
     """Convert UTF-16 to UTF-8 even if it is damaged, and leave anything else as it is."""
     return content.decode("utf-16", "replace").encode() if content[:2] in _UTF16 else content
+
+
+def _tree(text: bytes, imports: bool) -> Node:
+    """A file with a syntax error is always parsed whole, since how the parser recovers depends on all of it."""
+    if not imports and (start := lexical.end_of_imports(text)):
+        point = text.count(b"\n", 0, start), start - text.rfind(b"\n", 0, start) - 1
+        _PARSERS.partial.included_ranges = [Range(point, (_END, _END), start, _END)]
+        if not (root := _PARSERS.partial.parse(text).root_node).has_error:
+            return root
+    return _PARSERS.java.parse(text).root_node
 
 
 def _with_most_methods(text: bytes, root: Node) -> Node:

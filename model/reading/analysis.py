@@ -22,17 +22,17 @@ _WALKING = RLock()
 def analyse(raw: bytes, parameters: bool = False, seen: Container[Identity] | None = None) -> JavaFile:
     """Analyse one file. Method parameters are among its variables only if `parameters` is set.
 
-    Only a scan gives `seen`. A member that is among them is not walked again, and of each variable it is found out
-    whether it is `tested`, but not whether it is a `carrier`.
+    Only a scan gives `seen`. A member that is among them is not walked again, and what only renaming needs is left
+    out: the tree may lack the imports, and a variable's `tested` is right but its `carrier` may not be.
     Raises `UnreadableError` for a file that is no text or is past a limit. Syntax errors are not errors.
     """
-    source = parse(raw)
+    renaming = seen is None
+    source = parse(raw, imports=renaming)
     argument_names = comments.argument_names(source.text) if parameters else None
     with deep_walk():
         found = members(source.text, source.root)
         # A member can be skipped only if nothing outside it affects it: no parameters, and a file that parsed cleanly.
         if seen is None or parameters or source.doubt or source.root.has_error:
-            renaming = seen is None
             return JavaFile(source, [_member(source, node, header, argument_names, renaming) for node, header in found])
         return JavaFile(source, [_member_unless_seen(source, node, header, seen) for node, header in found])
 
@@ -54,7 +54,9 @@ def deep_walk() -> Iterator[None]:
 
 def _member_unless_seen(source: Source, node: Node, record_header: bytes, seen: Container[Identity]) -> Member:
     identity = node.kind_id, source.text[node.start_byte : node.end_byte]
-    member = Member(node, [], record_header) if identity in seen else _member(source, node, record_header, None, False)
+    if identity in seen:
+        return Member(node, [], record_header, identity)
+    member = _member(source, node, record_header, None, renaming=False)
     member.identity = identity
     return member
 
