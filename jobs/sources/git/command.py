@@ -40,7 +40,7 @@ _WATCHDOG = ("sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & e
 # git writes each object by itself, and waking for each costs more than reading it. Tuned on a training repository.
 _PIPE_BYTES = 1 << 20
 _SHORT_READ_BYTES = 1 << 15
-_PAUSE_SECONDS = 0.0005
+_PAUSE_SECONDS = 0.001
 
 
 class RepositoryError(ScannerError):

@@ -22,15 +22,15 @@ from jobs.sources.table import Ids, as_text
 from model.arrays import Indices
 
 DAMAGE_NOTE = "damaged"  # the cache clones a repository again if its clone holds a file of this name
-IDS_AT_ONCE = 10_000  # that one git is asked for, where there may be any number; set by judgement
+IDS_AT_ONCE = 20_000  # that one git is asked for, where there may be any number; set by judgement
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _CONFIG = (
     ("core.commitGraph", "false"),  # git would trust that file without checking it against the commits
     # By default git keeps 96 MiB of unpacked objects, and whole packs mapped. Tuned on a training repository.
     ("core.deltaBaseCacheLimit", "4m"),
-    ("core.packedGitWindowSize", "512k"),
-    ("core.packedGitLimit", "16m"),
+    ("core.packedGitWindowSize", "2m"),
+    ("core.packedGitLimit", "64m"),
 )
 
 
