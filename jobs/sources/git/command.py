@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -77,9 +78,15 @@ def git_output(
         reader, writer = os.pipe()
         stack.callback(os.close, reader)
         stack.callback(os.close, writer)
+        given = subprocess.DEVNULL
+        if stdin:  # through a pipe, git would wait for this process every few kilobytes
+            file = stack.enter_context(tempfile.TemporaryFile())
+            file.write(stdin)
+            file.seek(0)
+            given = file.fileno()
         handle = runner.execute(
             [*(_WATCHDOG if watched else ()), "git", *arguments],
-            istream=reader if watched else subprocess.PIPE,
+            istream=reader if watched else given,
             as_process=True,
             env={**_ALWAYS, **_user_home(), **_as_environment(config), **(environment or {})},
             start_new_session=True,  # with no terminal, ssh cannot prompt either
@@ -88,7 +95,7 @@ def git_output(
         pipe, process.stdout = stack.enter_context(process.stdout), None  # so that `communicate` leaves it to us
         thread = stack.enter_context(ThreadPoolExecutor(1, "git"))
         stack.callback(_kill, process)
-        attended = thread.submit(_attend, process, stdin, deadline)
+        attended = thread.submit(_attend, process, deadline)
         yield io.BufferedReader(_UnhurriedPipe(pipe.fileno()), _PIPE_BYTES)
         errors = attended.result()
     # git skips a damaged ref with only a warning, which would leave its branch unscanned.
@@ -96,10 +103,10 @@ def git_output(
         raise RepositoryError(_cause(errors) or f"git ended with status {process.returncode}")
 
 
-def _attend(process: "subprocess.Popen[bytes]", stdin: bytes, deadline: float) -> bytes:
-    """Give git its input, end it at the deadline, and return its error messages."""
+def _attend(process: "subprocess.Popen[bytes]", deadline: float) -> bytes:
+    """End git at the deadline, and return its error messages."""
     try:
-        return process.communicate(stdin or None, max(deadline - time.monotonic(), 0))[1]
+        return process.communicate(timeout=max(deadline - time.monotonic(), 0))[1]
     except subprocess.TimeoutExpired:
         raise TimeLimitError("git passed the time limit") from None
     finally:
