@@ -17,6 +17,7 @@ Palette = dict[int, bytes]
 class Option(NamedTuple):
     name: bytes
     cost: float  # about -ln of the chance that a reviewer has nothing to say about the name; 0 for the original
+    symbol: int  # that it reads as. A sibling that follows another files it under the leader's symbol instead
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,8 @@ class FileSites:
     edits: list[dict[int, Sequence[Edit]]]  # for each symbol that has an option
     costs: Floats  # [sites, symbols]: infinite where a symbol has no option
     habits: list[str]  # `SpellingSite.habit`; empty for a name
-    leaders: Indices  # the row whose option each takes. Only numbered siblings follow another, and they get no weights
+    leaders: Indices  # the row whose option each takes. Only siblings follow another, and they get no weights
+    read_symbols: Symbols  # [variables, symbols]: what each option reads as, which differs only for a follower
 
     @property
     def spelling(self) -> Flags:
@@ -88,7 +89,7 @@ class FileSites:
         """What a scan must read in `render(symbols)`."""
         changed, variables = np.flatnonzero(self.changes(symbols)), self.reading.variables.copy()
         renamed, respelled = changed[changed < len(variables)], self.sites[changed[changed >= len(variables)]]
-        variables["symbol"][renamed] = symbols[renamed]
+        variables["symbol"][renamed] = self.read_symbols[renamed, symbols[renamed]]
         variables["name"][renamed] = self.sites["names"][renamed, symbols[renamed]]
         explicit = np.setxor1d(spelled_places(self.reading.spellings), spelled_places(respelled))
         spellings = np.zeros(len(explicit), SPELLING)
@@ -103,7 +104,7 @@ def spelled_places(rows: NDArray[np.void]) -> NDArray[np.int64]:
 
 def even_sites(plan: Plan) -> FileSites:
     """For `--key-only` and raw mode: each carrier's palette with equal weights, and no spellings."""
-    options = [{symbol: Option(name, 0) for symbol, name in palette.items()} for palette in plan.palettes]
+    options = [{symbol: Option(name, 0, symbol) for symbol, name in palette.items()} for palette in plan.palettes]
     sites = _file_sites(plan, options, range(len(options)), [])
     return sites.weighed(np.isfinite(sites.costs).astype(np.uint8))
 
@@ -118,6 +119,7 @@ def _file_sites(
 ) -> FileSites:
     file, reading = plan.file, plan.reading
     names, name_costs, name_edits = _name_rows(file, reading, options)
+    read_symbols = [[each[s].symbol if s in each else s for s in range(SYMBOLS)] for each in options]
     spelled, spelling_costs, spelling_edits = _spelling_rows(reading, spellings)
     return FileSites(
         file.source.text,
@@ -129,6 +131,7 @@ def _file_sites(
         np.concatenate((name_costs, spelling_costs)),
         [""] * len(names) + [site.habit for site in spellings],
         np.array([*leaders, *range(len(names), len(names) + len(spelled))], np.int64),
+        np.array(read_symbols, np.uint8).reshape(-1, SYMBOLS),
     )
 
 
@@ -142,6 +145,8 @@ def _name_rows(file: JavaFile, reading: Reading, options: Sequence[Mapping[int, 
     for row, (variable, offered) in enumerate(zip(file.variables, options, strict=True)):
         edits.append({symbol: renaming(variable, option.name) for symbol, option in offered.items()})
         for symbol, option in offered.items():
+            if option.name == variable.name:
+                sites["original"][row] = symbol
             hashes[row, symbol], costs[row, symbol] = (
                 name_hash(option.name),
                 option.cost + _RENAME_COST * (option.name != variable.name),

@@ -14,7 +14,7 @@ from model.java.rename import lexers_agree, taken_names
 from model.marking.naming import guard
 from model.marking.naming.costs import Odds, odds_in_member
 from model.marking.naming.proposer import Proposal, Proposer
-from model.marking.naming.siblings import declared_in, numbered_stems, siblings, stem_of
+from model.marking.naming.siblings import declared_in, leaders_in, stem_of
 from model.marking.naming.signs import Neighbours
 from model.marking.naming.usage import Usage, usages_of
 from model.reading.extractor import Extractor
@@ -53,6 +53,11 @@ class Carrier:
     candidates: list[Candidate] = field(default_factory=list)
     padded: list[tuple[bytes, int]] = field(default_factory=list)  # names and symbols, only ever for palettes
 
+    @property
+    def follows(self) -> bool:
+        """Whether another sibling carries the symbol for both, so that its own may be any."""
+        return self.leader not in (None, self.variable)
+
     def numbered(self, stem: str) -> bytes:
         """A new name, with the number that tells this variable from its siblings."""
         return stem.encode() + self.variable.name[len(self.usage.name) :]
@@ -83,7 +88,7 @@ class CandidateFinder:
             (c, name, p) for c in carriers for p in proposals[c.usage] if (name := c.numbered(p.name)) not in c.taken
         ]
         for (carrier, name, proposal), symbol in zip(free, self._read_back([row[:2] for row in free]), strict=True):
-            if symbol is not None and not (symbol == carrier.symbol and carrier.reads_clearly):
+            if symbol is not None and (carrier.follows or not (symbol == carrier.symbol and carrier.reads_clearly)):
                 odds = odds_in_member(carrier.usage, proposal, carrier.neighbours)
                 carrier.candidates.append(Candidate(name, symbol, proposal, odds))
         for paddings in _PADDINGS if palettes else ():
@@ -132,20 +137,16 @@ def carriers_of(file: JavaFile, member: Member) -> list[Carrier]:
         return []
     taken, carriers = taken_names(file, member), []
     for function in functions:
-        declared = declared_in(function)
-        paired, stems = siblings(declared), numbered_stems(function, declared)
-        leaders: dict[bytes, Variable] = {}
+        everything = list(declared_in(function))
+        leaders, declared = leaders_in(everything), {(each.name, each.type) for each in everything}
         heads = Counter(
             word for name in {name for name, _ in declared} for word in without_digits(name.decode("latin-1"))[-1:]
         )
         neighbours = Neighbours(heads, Counter(type_ for _, type_ in declared))
         for variable, usage in zip(function.variables, usages_of(function, file.source.text), strict=True):
-            if (stem := stem_of(variable.name)) in stems:
-                stemmed = usage._replace(name=stem.decode())
-                carriers.append(Carrier(variable, stemmed, taken, neighbours, leaders.setdefault(stem, variable)))
-            elif variable.carrier:
-                leader = None if variable.name in paired else variable
-                carriers.append(Carrier(variable, usage, taken, neighbours, leader))
+            if variable.carrier:
+                named = usage._replace(name=stem_of(variable.name).decode()) if leaders.get(variable) else usage
+                carriers.append(Carrier(variable, named, taken, neighbours, leaders.get(variable, variable)))
     return carriers
 
 

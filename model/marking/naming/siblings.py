@@ -1,46 +1,77 @@
 """Variables whose names belong together: `left` and `right`, `pa` and `pb`, `x1` and `x2`, `i` and `j`."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
+from tree_sitter import Node
+
+from model.features.facts import Kind
 from model.features.tokens import erased
 from model.features.words import Words, split
 from model.java import grammar as g
 from model.java.grammar import optional_child
-from model.java.program import Function
+from model.java.program import Function, Variable
 from model.marking.naming.guard import CONTRASTS, OPPOSED
 
-Declared = tuple[bytes, bytes]
-"""A variable's name and its type."""
+_RUNS_OF_LETTERS = ("abcdef", "ijkl", "mn", "pqr", "st", "uv", "xyz")
+_NEXT_LETTERS = frozenset(pair for run in _RUNS_OF_LETTERS for pair in pairwise(run))
+_MOST_COMPARED = 200  # variables whose names have one frame, in one function. Any more are taken for one family
+
+_Frame = tuple[Words, Words]
+"""The words of a name before and after one that may tell it from a sibling."""
 
 
-def declared_in(function: Function) -> set[Declared]:
+class Declared(NamedTuple):
+    name: bytes
+    type: bytes
+    scope: tuple[int, int]
+    variable: Variable | None  # none for a parameter that is not marked
+
+
+def declared_in(function: Function) -> Iterator[Declared]:
     """A function's variables, with its parameters even where those are not marked."""
-    found = {(variable.name, variable.type) for variable in function.variables}
+    for variable in function.variables:
+        yield Declared(variable.name, variable.type, _scope(variable), variable)
+    marked = {variable.node.start_byte for variable in function.variables}
     parameters = optional_child(function.node, g.PARAMETERS)
     for parameter in parameters.named_children if parameters else ():
         name, type_ = optional_child(parameter, g.NAME), optional_child(parameter, g.TYPE)
-        if name and type_:
-            found.add((name.text or b"", erased(type_.text or b"")[0]))
-    return found
+        if name and type_ and name.start_byte not in marked:
+            yield Declared(name.text or b"", erased(type_.text or b"")[0], function.node.byte_range, None)
 
 
-def siblings(declared: Iterable[Declared]) -> set[bytes]:
-    """The names that differ from another only in a number, a letter, or a word and its opposite."""
-    families: defaultdict[object, dict[str, bytes]] = defaultdict(dict)
-    for name, type_ in sorted(declared):
-        for before, word, after in _telling_parts(name):
-            # `request` and `response`, or `e` and `f`, are a pair only if they are of one type.
-            alone = word.isalpha() and (len(name) <= 2 or not (before or after))
-            families[before, after, type_ if alone else b""][word] = name
+def leaders_in(declared: Sequence[Declared]) -> dict[Variable, Variable | None]:
+    """For each variable that has a sibling, the first of its family, or None if one of the family cannot be renamed."""
+    families = {number: {number} for number in range(len(declared))}
+    for one, other in _sibling_pairs(declared):
+        if other not in families[one]:
+            families[one] |= families[other]
+            families |= dict.fromkeys(families[other], families[one])
     return {
-        name
-        for family in families.values()
-        if len(family) > 1
-        for word, name in family.items()
-        if any(_paired(word, other) for other in family)
+        variable: declared[min(family)].variable if all(_is_free(declared[each]) for each in family) else None
+        for number, family in families.items()
+        if len(family) > 1 and (variable := declared[number].variable)
     }
+
+
+@lru_cache(maxsize=1 << 16)
+def stay_related(old: tuple[bytes, bytes], new: tuple[bytes, bytes]) -> bool:
+    """Whether two new names are to each other as the old ones were: equal, siblings, or just different."""
+    if old[0] == old[1] or new[0] == new[1]:
+        return old[0] == old[1] and new[0] == new[1]
+    if all(len(name) == 1 for name in old + new) and (old[0] < old[1]) != (new[0] < new[1]):
+        return False
+    return are_siblings(*new) or not are_siblings(*old)
+
+
+def are_siblings(one: bytes, other: bytes) -> bool:
+    """Whether two names differ only in a number, a letter, or a word and its opposite."""
+    words = dict(_telling_words(other))
+    return any(frame in words and _paired(word, words[frame]) for frame, word in _telling_words(one))
 
 
 def stem_of(name: bytes) -> bytes:
@@ -48,30 +79,52 @@ def stem_of(name: bytes) -> bytes:
     return name.rstrip(b"0123456789")
 
 
-def numbered_stems(function: Function, declared: set[Declared]) -> set[bytes]:
-    """The stems of those siblings that can change together, as `line` and `line2` can become `row` and `row2`.
+def _is_free(declared: Declared) -> bool:
+    return declared.variable is not None and declared.variable.carrier
 
-    All that share the stem are carriers, and it has no sibling itself, as the `x` of `x1` has in `y1`.
+
+def _scope(variable: Variable) -> tuple[int, int]:
+    """The bytes within which a variable can have siblings.
+
+    A single letter is used again and again, so it counts only up to its last use, or to the end of its loop.
     """
-    names = {name for name, _ in declared}
-    fixed = (names - {v.name for v in function.variables}) | {v.name for v in function.variables if not v.carrier}
-    shared = {stem for stem, count in Counter(map(stem_of, names)).items() if count > 1}
-    return shared and shared - set(map(stem_of, fixed)) - siblings({(stem_of(name), type_) for name, type_ in declared})
+    if len(variable.name) > 1 or variable.kind is Kind.PARAMETER:
+        return 0, sys.maxsize
+    node: Node | None = variable.node
+    for _ in range(3):
+        node = node and node.parent
+    in_loop = node.end_byte if node and node.type == "for_statement" else 0
+    return variable.offsets[0], max(in_loop, *variable.offsets)
+
+
+def _sibling_pairs(declared: Sequence[Declared]) -> Iterator[tuple[int, int]]:
+    patterns: defaultdict[object, list[tuple[int, str]]] = defaultdict(list)
+    for number, each in enumerate(declared):
+        for frame, word in _telling_words(each.name):
+            # `request` and `response`, or `e` and `f`, are a pair only if they are of one type.
+            alone = word.isalpha() and (len(each.name) <= 2 or frame == ((), ()))
+            patterns[frame, each.type if alone else b""].append((number, word))
+    for alike in patterns.values():
+        if len(alike) > _MOST_COMPARED:
+            yield from pairwise(number for number, _ in alike)
+            continue
+        for (one, word), (other, rival) in combinations(alike, 2):
+            scopes = declared[one].scope, declared[other].scope
+            if _paired(word, rival) and max(start for start, _ in scopes) <= min(end for _, end in scopes):
+                yield one, other
 
 
 @lru_cache(maxsize=1 << 16)
-def _telling_parts(name: bytes) -> tuple[tuple[Words, str, Words], ...]:
-    return tuple(_cuts(name.decode("latin-1")))
-
-
-def _cuts(name: str) -> Iterator[tuple[Words, str, Words]]:
-    """Each word that may tell this name from a sibling, with the words before and after it."""
-    words = split(name)
-    yield words, "", ()  # `line` beside `line2`
-    for parts in (words, tuple(name)) if len(name) == 2 else (words,):
+def _telling_words(name: bytes) -> tuple[tuple[_Frame, str], ...]:
+    """Each word that may tell this name from a sibling, in its frame."""
+    text = name.decode("latin-1")
+    words = split(text)
+    found: list[tuple[_Frame, str]] = [((words, ()), "")]  # `line` beside `line2`
+    for parts in dict.fromkeys((words, tuple(text))) if len(text) == 2 else (words,):
         for place, word in enumerate(parts):
             if len(word) == 1 or word.isdigit() or word in CONTRASTS:
-                yield parts[:place], word, parts[place + 1 :]
+                found.append(((parts[:place], parts[place + 1 :]), word))
+    return tuple(found)
 
 
 def _paired(one: str, other: str) -> bool:
@@ -79,4 +132,4 @@ def _paired(one: str, other: str) -> bool:
         return False
     if one.isdigit() or other.isdigit():
         return not (one.isalpha() or other.isalpha())
-    return (one, other) in OPPOSED or (len(one) == len(other) == 1 and abs(ord(one) - ord(other)) == 1)
+    return (one, other) in OPPOSED or (min(one, other), max(one, other)) in _NEXT_LETTERS

@@ -4,7 +4,6 @@ from model.features.words import split
 from model.marking.naming import guard
 from model.marking.naming.change import change_of
 from model.marking.naming.habits import Habits
-from model.marking.naming.siblings import siblings
 
 
 def change(old, new):
@@ -60,23 +59,6 @@ def test_a_name_is_spelled_in_the_style_of_the_old_one():
         "base_url_text",
         "baseURLText",
     ]
-
-
-@pytest.mark.parametrize(
-    ("declared", "paired"),
-    [
-        ("Node left, Node right, Node parent", "left right"),
-        ("Type pa, Type pb, Type raw", "pa pb"),
-        ("int x1, long x2, int x", "x x1 x2"),
-        ("int i, int j, int n", "i j"),
-        ("File srcDir, Path destDir, File dir", "destDir srcDir"),
-        ("Request request, Response response, Exception e, File f", ""),
-        ("String userName, String fileName", ""),
-    ],
-)
-def test_siblings(declared, paired):
-    variables = [tuple(part.encode().split()[::-1]) for part in declared.split(", ")]
-    assert sorted(siblings(variables)) == paired.encode().split()
 
 
 def test_habits_count_declarations_and_shapes():

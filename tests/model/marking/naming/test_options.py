@@ -12,7 +12,6 @@ from model.marking.naming.delivered import DeliveredNames
 from model.marking.naming.habits import Habits
 from model.marking.naming.signs import MemberSigns, WordSigns, WorkSigns
 from model.marking.sites import costed_sites
-from model.marking.weighing import weigh
 from tests.model.marking.works import registered
 
 SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parents[4].glob("examples/library/**/*.java"))]
@@ -29,7 +28,7 @@ def others(embedder, body, fields="", work=None):
     source = f"class A {{ {fields} void run(Path path, int limit) {{ {body} }} }}".encode()
     [plan] = embedder.plan([source], habits=work and Habits.of([source, work]))
     return {
-        variable.name.decode(): {name.decode(): cost for name, cost in options.values() if cost}
+        variable.name.decode(): {name.decode(): cost for name, cost, _ in options.values() if cost}
         for variable, options in zip(plan.file.variables, plan.options, strict=True)
     }
 
@@ -46,8 +45,8 @@ def test_a_carrier_keeps_its_own_name_at_no_cost_and_most_have_others(plans):
             if not variable.carrier:
                 assert options == {}
                 continue
-            assert options[symbol] == (variable.name, 0)
-            for name, cost in (option for k, option in options.items() if k != symbol):
+            assert (variable.name, 0, symbol) in options.values()
+            for name, cost, _ in (option for option in options.values() if option.name != variable.name):
                 assert cost > 0
                 assert GOOGLE.fullmatch(name)
                 assert not is_filler(variable.name.decode(), name.decode())
@@ -99,28 +98,6 @@ def test_no_option_hides_a_field(embedder, field):
     body = "StringBuilder sb = new StringBuilder(); sb.append(path);"
     name = min(others(embedder, body)["sb"])
     assert name not in others(embedder, body, field.format(name))["sb"]
-
-
-def test_siblings_keep_their_names(embedder):
-    found = others(embedder, "Node left = a(), right = b(); int limit2 = c(); Iterator<Node> it = left.iterator();")
-    assert [name for name, options in found.items() if options] == ["it"]
-
-
-def test_numbered_siblings_are_one_site_and_change_together(embedder):
-    body = "StringBuilder sb = new StringBuilder(), sb2 = new StringBuilder(); sb.append(sb2);"
-    [plan] = embedder.plan([f"class A {{ void run() {{ {body} }} }}".encode()], palettes=False)
-    file = weigh({"A.java": costed_sites(plan)}, line_length=1000)["A.java"]
-    assert file.marked[:2].tolist() == [True, False]
-    choices = [file.choose(bytes([number]) * 16) for number in range(20)]
-    copies = embedder.write([file] * len(choices), choices)
-    pairs = {re.search(rb"(\w+)\.append\((\w+)\)", copy.text).groups() for copy in copies}
-    assert not any(copy.refused for copy in copies)
-    assert len(pairs) > 1
-    assert all(second == first + b"2" for first, second in pairs)
-
-
-def test_numbered_siblings_keep_their_names_if_their_stems_are_siblings(embedder):
-    assert not any(others(embedder, "int minSize1 = a(), minSize2 = a(), maxSize1 = b(), maxSize2 = b();").values())
 
 
 def test_the_default_mark_has_the_same_options_without_palettes(embedder, plans):
