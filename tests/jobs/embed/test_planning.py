@@ -13,7 +13,7 @@ SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parents[3].glob("
 
 
 def test_several_processes_find_the_same_sites_as_one(monkeypatch):
-    monkeypatch.setattr("jobs.embed.planning.usable_cores", lambda: 2)
+    monkeypatch.setattr("jobs.processes.usable_cores", lambda: 2)
     planner, embedder = Planner(False, Habits.of(SOURCES), DeliveredNames(), False, costed_sites), Embedder()
     *alone, _ = planner.plan(embedder, [[*SOURCES, bytes(100)]], size=0)
     *shared, binary = planner.plan(embedder, [[text] for text in (*SOURCES, bytes(100))], size=1 << 30)
