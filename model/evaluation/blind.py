@@ -8,7 +8,6 @@ from random import Random
 
 from model.evaluation.attacks.edits import Rewrite, apply_edits
 from model.evaluation.samples import MarkedCarrier, Sample
-from model.marking.naming.siblings import stem_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class BlindSample:
 def blind_sample(samples: Sequence[Sample], size: int, rng: Random) -> BlindSample:
     """Draw `size` renames, and show each as two versions of its function that differ in that name alone.
 
-    Numbered siblings change together, so they are one name here too.
+    Siblings change together, so they do here too.
     """
     renames = [(sample, carrier) for sample in samples for carrier in sample.carriers if carrier.renamed]
     sections: list[str] = []
@@ -46,8 +45,7 @@ def _code(sample: Sample, carrier: MarkedCarrier, name: str) -> str:
     # A second loop that kept the old name would show which is the original.
     names = {carrier.old: name}
     if name == carrier.new:
-        stem = stem_of(carrier.old.encode())
-        names = {other.old: other.new for other in sample.carriers if stem_of(other.old.encode()) == stem} | names
+        names = {other.old: other.new for other in sample.carriers if other.leader == carrier.leader}
     edits = [
         Rewrite(offset, offset + len(other.old), [names[other.old].encode()])
         for other in sample.carriers

@@ -32,6 +32,7 @@ class MarkedCarrier:
     palette_size: int  # how many symbols it could take
     wanted: int
     read: int
+    leader: int  # the number of the first sibling that it changes with, or its own
 
     @property
     def renamed(self) -> bool:
@@ -151,6 +152,7 @@ def _samples(path: str, plan: Plan, marked: JavaFile, wanted: Symbols, reading: 
                 len(plan.palettes[number]),
                 int(wanted[number]),
                 int(reading.variables["symbol"][number]),
+                plan.leaders[number],
             )
             for number, (old, new) in enumerate(zip(function.variables, after.variables, strict=True), first)
             if old.carrier

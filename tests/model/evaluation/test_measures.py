@@ -17,7 +17,7 @@ NAMES = ["count", "file", "buffer", "result", "index", "line", "name", "size"]
 
 
 def carrier(old="a", new="a", wanted=0, read=0, palette=4):
-    return MarkedCarrier(0, old, new, (b"Klocal", b"Tint", b"x"), (), b"", palette, wanted, read)
+    return MarkedCarrier(0, old, new, (b"Klocal", b"Tint", b"x"), (), b"", palette, wanted, read, 0)
 
 
 def sample(carriers, path="A.java", original=b"", marked=b"", javadoc=b"", reasons=()):

@@ -13,6 +13,7 @@ from model.evaluation.robustness import AttackTally
 from model.evaluation.samples import count_variables, mark
 from model.evaluation.study import WorkBatch, evaluate
 from model.java.source import MAX_FILE_BYTES
+from model.marking.naming.siblings import are_siblings
 from model.reading.analysis import analyse
 from model.tasks import in_this_process
 from tests.model.marking.works import tree
@@ -145,4 +146,7 @@ def test_the_blind_sample_is_seeded_and_its_key_is_right(study):
         original, renamed = (a, b) if answer["original"] == "A" else (b, a)
         assert "".join(original.split()) in "".join(dict(FILES)[answer["path"]].decode().split())
         words = zip(re.split(r"\b", original), re.split(r"\b", renamed), strict=True)
-        assert {(old, new) for old, new in words if old != new} == {(answer["old"], answer["new"])}
+        changes = {(old, new) for old, new in words if old != new}
+        assert (answer["old"], answer["new"]) in changes
+        olds = [old.encode() for old, _ in changes]
+        assert len(olds) == 1 or all(any(are_siblings(old, other) for other in olds) for old in olds)
