@@ -53,8 +53,11 @@ def undone_renames(repos: Path) -> Iterator[Undone]:
                     yield text, {number: variable.name for number, variable in undone.items()}
 
 
-def renames_found(embedder: Embedder, files: list[Undone]) -> tuple[float, float]:
-    """The shares among the options and among the candidates. Each file is its own work, so no later name leaks in."""
+def renames_found(embedder: Embedder, files: list[Undone]) -> np.ndarray:
+    """For each rename, whether it is among the options, and among the candidates.
+
+    Each file is its own work, so no later name leaks in.
+    """
     found = []
     for text, chosen in files:
         file = analyse(text)
@@ -66,7 +69,7 @@ def renames_found(embedder: Embedder, files: list[Undone]) -> tuple[float, float
                 if name := wanted.get(carrier.variable):
                     offered = {option.name for option in options.get(carrier.variable, {}).values()}
                     found.append((name in offered, name in carrier.names()))
-    return tuple(np.mean(found, 0))
+    return np.array(found)
 
 
 def right_bits(read: np.ndarray, wanted: np.ndarray) -> float:
@@ -124,8 +127,11 @@ def main(
     print(f"{sum(len(chosen) for _, chosen in files)} real renames\n")
     print("| Run | Among options | Among candidates | Bit accuracy | Options | Cheap | Blind |\n" + "|---" * 7 + "|")
 
+    found: dict[str, np.ndarray] = {}
+
     def row(name: str, embedder: Embedder, has_heads: bool) -> None:
-        figures = (*renames_found(embedder, files), *with_read_back(embedder, sources))
+        found[name] = renames_found(embedder, files)
+        figures = (*found[name].mean(0), *with_read_back(embedder, sources))
         last = f"{blind(embedder, sources):.3f}" if has_heads else ""
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} | {last} |", flush=True)
 
@@ -139,6 +145,11 @@ def main(
     plain = Embedder()
     plain.extractor.logits = hashed
     row("A hash as extractor", plain, False)
+    shipped = found.pop("Shipped")[:, 0]
+    for name, other in found.items():
+        more, fewer = np.sum(shipped > other[:, 0]), np.sum(shipped < other[:, 0])
+        print(f"\nAmong the options of only one: {more} for the shipped model, and {fewer} for {name!r}", end="")
+    print()
 
 
 if __name__ == "__main__":
