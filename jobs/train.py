@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jobs import Progress
+from jobs.cores import usable_cores
 from jobs.sources.cache import Cache
 from jobs.sources.entry import Entry
 from jobs.sources.git.command import RepositoryError
@@ -57,7 +58,7 @@ def train(
         raise ScannerError("the repositories hold no Java variable that can be renamed: list others")
     for project in projects:
         project.taught += suggested_renames(project.usages, suggestions)
-    trainer = Trainer(Batches(projects, recipe), device)
+    trainer = Trainer(Batches(projects, recipe), device, usable_cores())
     recent: dict[str, float] = {}
     for losses in trainer.run(checkpoint):
         recent |= {name: 0.98 * recent.get(name, loss) + 0.02 * loss for name, loss in losses.items()}

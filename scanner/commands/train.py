@@ -31,7 +31,7 @@ def _size(ctx: click.Context, param: click.Parameter, value: int) -> int:
     "--steps",
     default=_DEFAULT.steps,
     type=click.IntRange(10),
-    help="Batches for each network. The embedder gets a third more.",
+    help="Batches for each network. The embedder gets two thirds more.",
 )
 @click.option("--batch", default=_DEFAULT.batch, type=click.IntRange(8), help="Names in a batch.")
 @click.option("--variables", default=_DEFAULT.variables, type=click.IntRange(1), help="The most from one repository.")

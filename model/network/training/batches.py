@@ -1,4 +1,4 @@
-"""Draws the batches that the networks learn from. A batch depends on the seed and the step alone."""
+"""Draws the batches that the embedder learns from. A batch depends on the seed and the step alone."""
 
 import random
 from collections import Counter
@@ -9,17 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.features.facts import Role, label_of
-from model.features.graphs import Graphs, Vocabulary, bare
-from model.features.words import camel_case, split
+from model.features.graphs import Graphs, Vocabulary
+from model.features.words import split
 from model.marking.naming.menu import MAX_NAME_WORDS, MenuPacker, Menus, menu_for
 from model.marking.naming.usage import Usage
 from model.network.settings import TrainingSettings
 from model.network.training.corpus import Project, Rename
 from model.network.training.synonyms import Synonyms
-from model.network.training.variants import variant, variants
+from model.network.training.variants import variant
 from model.network.writer import FIRST_COPIED
 
-SPREAD_NAMES = 8
 _VOCABULARY = 5000
 _HIDDEN_SHARE = 0.1  # of the examples, which show no old name. Nor do those that draw no variant
 _TAUGHT_SHARE = 0.7  # of the examples that finish the embedder
@@ -87,20 +86,3 @@ class Batches:
             return self._renames[drawn - len(self.usages)]
         usage = self.usages[drawn]
         return "" if hidden else variant(usage, self._synonyms, rng) or "", usage
-
-    def spreading(self, step: int) -> Graphs:
-        """For each of some variables, `SPREAD_NAMES` names that it might have, the author's first.
-
-        Each is seen in the variable's context or in what an attack makes of it, so only the name can spread them.
-        """
-        rng = random.Random(f"{self.recipe.seed} spreading {step}")
-        views = []
-        for usage in rng.choices(self.usages, k=max(1, self.recipe.batch // SPREAD_NAMES)):
-            context = list(usage.context)
-            attacked = [context, context, bare(context), [*bare(context), *rng.choice(self.usages).context[2:]]]
-            weights = variants(usage, self._synonyms)
-            names = [usage.name, *map(camel_case, sorted(weights, key=weights.__getitem__, reverse=True))]
-            # Strangers fill the list. A repeated name would reward reading it as a little of every symbol.
-            names += [other.name for other in rng.choices(self.usages, k=SPREAD_NAMES)]
-            views += [[Role.NAME + name.encode(), *rng.choice(attacked)] for name in names[:SPREAD_NAMES]]
-        return self.vocabulary.graphs(views)

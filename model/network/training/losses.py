@@ -7,10 +7,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from model.features.formats import SYMBOLS
-from model.features.graphs import Graphs
 from model.network.reader import Reader
-from model.network.training.batches import SPREAD_NAMES, NamingBatch
+from model.network.training.batches import NamingBatch
+from model.network.training.rivals import SpreadingBatch
 from model.network.writer import FIRST_SHORTLISTED, Prompt, Writer
+
+# An extractor that is sure early keeps its first guesses, and one that is never sure fails the read-back.
+_FIRST_COST_OF_DOUBT, _LAST_COST_OF_DOUBT = -0.03, 0.08
 
 
 def naming_losses(writer: Writer, reader: Reader, batch: NamingBatch) -> dict[str, Tensor]:
@@ -40,8 +43,11 @@ def naming_losses(writer: Writer, reader: Reader, batch: NamingBatch) -> dict[st
     return {"naturalness": naturalness, "shortlisting": shortlisting, "watermark": watermark}
 
 
-def spreading_loss(reader: Reader, graphs: Graphs, progress: float) -> Tensor:
-    """The chance that none of a variable's names reads as a given symbol. `progress` runs from 0 to 1."""
-    # Reading every name as a quarter of each symbol would spread them too. A power above 1 makes doubt cost.
-    read = reader.forward(graphs).softmax(1).view(-1, SPREAD_NAMES, SYMBOLS) ** (1.2 + 0.3 * progress)
-    return (1 - 0.999 * read).cumprod(1).mean()
+def spreading_loss(reader: Reader, batch: SpreadingBatch, progress: float) -> Tensor:
+    """The chance that two of a variable's names read as the same symbol. `progress` runs from 0 to 1."""
+    worth = torch.as_tensor(batch.worth, device=reader.encoder.device)
+    read = reader.forward(batch.graphs).softmax(1).view(*worth.shape, SYMBOLS)
+    agreement, pairs = read @ read.transpose(1, 2), (worth[:, :, None] * worth[:, None]).triu(1)
+    clashes = (pairs * agreement).sum() / pairs.sum().clamp(min=1)
+    doubt = (worth * (1 - agreement.diagonal(dim1=1, dim2=2))).sum() / worth.sum()
+    return clashes + (_FIRST_COST_OF_DOUBT + (_LAST_COST_OF_DOUBT - _FIRST_COST_OF_DOUBT) * progress**2) * doubt

@@ -1,9 +1,11 @@
 """The training loop, with checkpoints."""
 
-import os
+import math
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,27 +14,34 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
-from model.features.graphs import Graphs
+from model.marking.naming.proposer import Proposer
 from model.network.devices import pick_device
 from model.network.loading import fill
 from model.network.reader import Reader
 from model.network.training import losses
 from model.network.training.batches import Batches, NamingBatch
+from model.network.training.rivals import Rivals, SpreadingBatch, rivals_of, spreading_batch
 from model.network.weights import EMBEDDER, EXTRACTOR, Weights
 from model.network.writer import Writer
 
 _CHECKPOINT_STEPS = 500
 _WEIGHT_DECAY = 0.05
+_SEEN_AGAIN = 7  # how often a new extractor meets each variable, since proposing its names takes far longer
+_PROPOSED_AT_ONCE = 1024
 
 
-class Trainer(Dataset[Graphs | NamingBatch]):
-    """The embedder learns the authors' names. Then a new extractor learns, if one is asked for.
+class Trainer(Dataset[SpreadingBatch | NamingBatch]):
+    """The embedder learns the authors' names. Then a new extractor, if one is asked for, learns to spread the names
+    that the shipped embedder proposes.
 
-    Last, for a third as many steps, the embedder learns the suggested names too, and to write for the extractor.
+    Last, for two thirds as many steps, the embedder learns the suggested names too, and to write for the extractor.
     """
 
-    def __init__(self, batches: Batches, device: str = "auto") -> None:
+    def __init__(self, batches: Batches, device: str = "auto", cores: int = 1) -> None:
         self.batches, self.recipe, self.device = batches, batches.recipe, pick_device(device)
+        # One core cannot draw batches as fast as a GPU learns from them.
+        self._workers = max(0, cores - 2) if self.device.type == "cuda" else 0
+        self._rivals: list[Rivals] = []
         torch.manual_seed(self.recipe.seed)
         self.writer = Writer(self.recipe.settings, batches.vocabulary)
         self.kept = None if self.recipe.new_extractor else Weights.load(None, EXTRACTOR)
@@ -48,21 +57,22 @@ class Trainer(Dataset[Graphs | NamingBatch]):
         steps = self.recipe.steps
         self._authors = range(steps)
         self._spreading = range(steps, steps if self.kept else 2 * steps)
-        self._finishing = range(self._spreading.stop, self._spreading.stop + steps // 3)
+        self._finishing = range(self._spreading.stop, self._spreading.stop + 2 * steps // 3)
         self.steps = self._finishing.stop
 
-    def __getitem__(self, step: int) -> Graphs | NamingBatch:
+    def __getitem__(self, step: int) -> SpreadingBatch | NamingBatch:
         if step in self._spreading:
-            return self.batches.spreading(step)
+            rng = random.Random(f"{self.recipe.seed} spreading {step}")
+            return spreading_batch(self._rivals, self.recipe.batch // 2, self.reader_vocabulary, rng)
         return self.batches.naming(step, self.reader_vocabulary, finishing=step in self._finishing)
 
     def run(self, checkpoint: Path) -> Iterator[dict[str, float]]:
         """Train from the checkpoint on, if there is one, and yield each step's losses."""
         if checkpoint.exists():
             self._restore(checkpoint)
-        # One core cannot draw batches as fast as a GPU learns from them.
-        workers = max(0, (os.cpu_count() or 1) - 2) if self.device.type == "cuda" else 0
-        for batch in DataLoader(self, None, sampler=range(self.step, self.steps), num_workers=workers):
+        if self._spreading and self.step < self._spreading.stop:
+            self._rivals = self._find_rivals()
+        for batch in DataLoader(self, None, sampler=range(self.step, self.steps), num_workers=self._workers):
             with _quick_products():
                 parts = self._learn(batch)
             self.step += 1
@@ -74,6 +84,14 @@ class Trainer(Dataset[Graphs | NamingBatch]):
         """The files of a model folder."""
         return {EXTRACTOR: self.kept or self._packed(self.reader), EMBEDDER: self._packed(self.writer)}
 
+    def _find_rivals(self) -> list[Rivals]:
+        wanted = math.ceil(len(self._spreading) * (self.recipe.batch // 2) / _SEEN_AGAIN)
+        usages: Any = random.Random(self.recipe.seed).sample(self.batches.usages, min(wanted, len(self.batches.usages)))
+        find = partial(rivals_of, proposer=Proposer(Weights.load(None, EMBEDDER)))
+        return list(
+            chain.from_iterable(DataLoader(usages, _PROPOSED_AT_ONCE, num_workers=self._workers, collate_fn=find))
+        )
+
     def _packed(self, network: nn.Module) -> Weights:
         arrays = {key: tensor.cpu().numpy() for key, tensor in network.state_dict().items()}
         return Weights.pack(arrays, self.recipe.settings, self.batches.vocabulary)
@@ -84,7 +102,7 @@ class Trainer(Dataset[Graphs | NamingBatch]):
         torch.manual_seed(random.Random(f"{recipe.seed} {self.step}").getrandbits(63))
         stage = next(stage for stage in (self._authors, self._spreading, self._finishing) if self.step in stage)
         progress = (self.step - stage.start) / len(stage)
-        if isinstance(batch, Graphs):
+        if isinstance(batch, SpreadingBatch):
             loss = losses.spreading_loss(self.reader, batch, progress)
             parts = {"spreading": loss}
         else:
@@ -102,9 +120,9 @@ class Trainer(Dataset[Graphs | NamingBatch]):
         tensors: dict[str, Tensor] = {"step": torch.tensor(self.step), **self.networks.state_dict()}
         for number, state in self.optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer.{number}.{key}": value for key, value in state.items()}
-        partial = checkpoint.with_suffix(".partial")
-        safetensors.torch.save_file(tensors, partial)
-        partial.replace(checkpoint)
+        unfinished = checkpoint.with_suffix(".partial")
+        safetensors.torch.save_file(tensors, unfinished)
+        unfinished.replace(checkpoint)
 
     def _restore(self, checkpoint: Path) -> None:
         tensors = safetensors.torch.load_file(checkpoint)
