@@ -1,5 +1,6 @@
 """Runs tasks that need an embedder on every core, if there is enough code to repay starting processes."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,7 @@ T = TypeVar("T")
 _START = "fork" if sys.platform == "linux" else "spawn"
 _BYTES_PER_PROCESS = 512 << 10  # about as much as is planned in the time that a process takes to get going
 _MOST_PROCESSES = 8  # each takes some hundred megabytes
+_OBJECTS_PER_COLLECTION = 3_000_000  # by Python's default, collecting takes a twelfth of the time and frees little
 
 # Set in each started process.
 _embedder: Embedder
@@ -59,6 +61,7 @@ def _start_process(embedder: Embedder) -> None:
     global _embedder, _on_interrupt
     _embedder = embedder
     keep_to_one_thread()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     _on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
 
