@@ -15,11 +15,8 @@ import click
 
 from jobs.sources.cache import Cache
 from jobs.train_corpus import read_project
-from model.features.words import split
-from model.marking.naming import guard
-from model.marking.naming.change import change_of
 from model.marking.naming.menu import menu_for
-from model.marking.naming.proposer import Proposal
+from model.marking.naming.proposer import Proposal, guarded
 from model.marking.naming.usage import Usage
 from model.network.settings import TrainingSettings
 from model.network.training import corpus
@@ -48,13 +45,10 @@ class RuleProposer:
         return {usage: self._proposals(usage)[:MOST_PROPOSALS] for usage in dict.fromkeys(usages)}
 
     def _proposals(self, usage: Usage) -> list[Proposal]:
-        weights, menu, found = variants(usage, self.synonyms), menu_for(usage, usage.name), []
-        for words, weight in sorted(weights.items(), key=lambda item: -item[1]):
-            name, change = guard.spell(words, usage.name), change_of(split(usage.name), words)
-            if guard.keeps_meaning(change, guard.contrasts_in(usage.type)) and guard.can_be_written(name, words):
-                likelihood, places = math.log(weight / sum(weights.values())), tuple(menu.get(w, 0) for w in words)
-                found.append(Proposal(name, change, likelihood, places))
-        return found
+        weights = variants(usage, self.synonyms)
+        ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+        likelihoods = {words: math.log(weights[words] / sum(weights.values())) for words in ranked}
+        return guarded(usage, menu_for(usage, usage.name), likelihoods)
 
 
 @click.command(help=__doc__, context_settings={"allow_interspersed_args": False})

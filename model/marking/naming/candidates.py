@@ -1,7 +1,7 @@
 """Each carrier's candidates: the proposed names that its member leaves free, and that read back."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from model.java.program import JavaFile, Member, Variable
 from model.java.rename import lexers_agree, taken_names
 from model.marking.naming import guard
 from model.marking.naming.costs import Odds, odds_in_member
-from model.marking.naming.proposer import Proposal, Proposer
-from model.marking.naming.siblings import declared_in, leaders_in, stem_of
+from model.marking.naming.menu import menu_for
+from model.marking.naming.proposer import Proposal, Proposer, guarded
+from model.marking.naming.siblings import counterpart, declared_in, leaders_in, other_letters, stem_of
 from model.marking.naming.signs import Neighbours
 from model.marking.naming.usage import Usage, usages_of
 from model.reading.extractor import Extractor
@@ -23,6 +24,9 @@ MARGIN = 0.5
 """By how much a name's symbol must lead, in logits. Another batch moves a score by less than 0.001."""
 _OWN_MARGIN = 0.01  # for a variable's own name as an option
 _WORSE_THAN_PADDING = 0  # log-odds of a refusal. A padded name is dull, but true
+_LENDERS = 4  # the first siblings of a family, whose proposals the others borrow
+# Log-probabilities of names that the network did not write; set by judgement.
+_DOUBT_OF_BORROWED, _LIKELIHOOD_OF_A_LETTER = 1, -4.0
 _PADDINGS = (("the {}", "{} value", "{} val", "{} obj"), ("local {}", "my {}", "{} ref", "{} var", "{} item", "tmp {}"))
 
 
@@ -83,9 +87,12 @@ class CandidateFinder:
         carriers = [carrier for members in found for carriers in members for carrier in carriers]
         self._read_own(carriers)
         carriers = [carrier for carrier in carriers if palettes or carrier.leader]
-        proposals = self.proposer.propose(carrier.usage for carrier in carriers)
         free = [
-            (c, name, p) for c in carriers for p in proposals[c.usage] if (name := c.numbered(p.name)) not in c.taken
+            (carrier, name, proposal)
+            for carrier, proposals in self.proposals_for(carriers)
+            for proposal in proposals
+            if (name := carrier.numbered(proposal.name)) not in carrier.taken
+            and (palettes or not guard.pads(proposal.change))
         ]
         for (carrier, name, proposal), symbol in zip(free, self._read_back([row[:2] for row in free]), strict=True):
             if symbol is not None and (carrier.follows or not (symbol == carrier.symbol and carrier.reads_clearly)):
@@ -94,6 +101,17 @@ class CandidateFinder:
         for paddings in _PADDINGS if palettes else ():
             self._pad([carrier for carrier in carriers if _lacks_a_symbol(carrier)], paddings)
         return found
+
+    def proposals_for(self, carriers: Sequence[Carrier]) -> Iterator[tuple[Carrier, list[Proposal]]]:
+        proposals = self.proposer.propose(carrier.usage for carrier in carriers)
+        families: defaultdict[Variable, list[Carrier]] = defaultdict(list)
+        for carrier in carriers:
+            families[carrier.leader or carrier.variable].append(carrier)
+        for family in families.values():
+            for carrier in family:
+                lenders = [other.usage for other in family[:_LENDERS] if other is not carrier]
+                borrowed = _borrowed(carrier.usage, lenders, proposals) if lenders else []
+                yield carrier, proposals[carrier.usage] + borrowed
 
     def _read_own(self, carriers: list[Carrier]) -> None:
         trials = [(carrier, carrier.variable.name) for carrier in carriers]
@@ -124,6 +142,18 @@ class CandidateFinder:
         scores, symbols = self.extractor.logits(self.extractor.weights.vocabulary.graphs(views)).topk(2)
         read = list(zip(symbols[:, 0].tolist(), (scores[:, 0] - scores[:, 1]).tolist(), strict=True))
         return [(read[whole], read[part]) for whole, part in zip(numbers[::2], numbers[1::2], strict=True)]
+
+
+def _borrowed(usage: Usage, lenders: Sequence[Usage], proposals: Mapping[Usage, list[Proposal]]) -> list[Proposal]:
+    """More names for a sibling, so that its family has some in common: above all the counterparts of the others'."""
+    names = dict.fromkeys(other_letters(usage.name), _LIKELIHOOD_OF_A_LETTER)
+    for lender in lenders:
+        for proposal in proposals[lender]:
+            if words := counterpart(proposal.change.new, lender.name, usage.name):
+                names[words] = proposal.likelihood - _DOUBT_OF_BORROWED
+    for proposal in proposals[usage]:
+        names.pop(proposal.change.new, None)
+    return guarded(usage, menu_for(usage, usage.name), names)
 
 
 def _agreed(whole: tuple[int, float], stripped: tuple[int, float]) -> int | None:

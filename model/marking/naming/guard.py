@@ -74,6 +74,7 @@ def can_be_written(name: str, words: Words) -> bool:
     return name.isascii() and is_legal(name.encode()) and split(name) == words
 
 
+@lru_cache(maxsize=1 << 16)
 def pads(change: Change) -> bool:
     """Whether the new name gains a word that says nothing, as `theFile` and `fileObj` do."""
     new, added = change.new, change.added

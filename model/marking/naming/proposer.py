@@ -1,6 +1,6 @@
 """The trained embedder's proposals for a variable, after the guard."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -89,14 +89,21 @@ class Proposer:
         self, usage: Usage, menu: Menu, shortlist: list[int], paths: list[bytes], scores: list[float]
     ) -> list[Proposal]:
         choices = ["", *menu, *[""] * (MAX_COPIED - len(menu)), *[self._words[number] for number in shortlist]]
-        old, in_type, tried, found = split(usage.name), guard.contrasts_in(usage.type), set(), []
+        likelihoods: dict[Words, float] = {}
         for path, score in zip(paths, scores, strict=True):
-            if score > _IMPOSSIBLE and path not in tried:
-                tried.add(path)
-                words = tuple([choices[step] for step in path])
-                if named := _named(usage.name, old, words, in_type):
-                    found.append(Proposal(*named, score, tuple([menu.get(word, 0) for word in words])))
-        return found
+            if score > _IMPOSSIBLE:
+                likelihoods.setdefault(tuple([choices[step] for step in path]), score)
+        return guarded(usage, menu, likelihoods)
+
+
+def guarded(usage: Usage, menu: Menu, likelihoods: Mapping[Words, float]) -> list[Proposal]:
+    """Those of a variable's possible names that the guard allows."""
+    old, in_type = split(usage.name), guard.contrasts_in(usage.type)
+    return [
+        Proposal(*named, likelihood, tuple([menu.get(word, 0) for word in words]))
+        for words, likelihood in likelihoods.items()
+        if (named := _named(usage.name, old, words, in_type))
+    ]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -19,6 +19,7 @@ from model.marking.naming.guard import CONTRASTS, OPPOSED
 
 _RUNS_OF_LETTERS = ("abcdef", "ijkl", "mn", "pqr", "st", "uv", "xyz")
 _NEXT_LETTERS = frozenset(pair for run in _RUNS_OF_LETTERS for pair in pairwise(run))
+_ORDERS = (*map(tuple, _RUNS_OF_LETTERS), ("first", "second", "third", "fourth"))
 _MOST_COMPARED = 200  # variables whose names have one frame, in one function. Any more are taken for one family
 
 _Frame = tuple[Words, Words]
@@ -60,18 +61,42 @@ def leaders_in(declared: Sequence[Declared]) -> dict[Variable, Variable | None]:
 
 @lru_cache(maxsize=1 << 16)
 def stay_related(old: tuple[bytes, bytes], new: tuple[bytes, bytes]) -> bool:
-    """Whether two new names are to each other as the old ones were: equal, siblings, or just different."""
+    """Whether two new names are to each other as the old ones were: equal, siblings in one order, or unrelated."""
     if old[0] == old[1] or new[0] == new[1]:
         return old[0] == old[1] and new[0] == new[1]
-    if all(len(name) == 1 for name in old + new) and (old[0] < old[1]) != (new[0] < new[1]):
-        return False
-    return are_siblings(*new) or not are_siblings(*old)
+    before, after = _difference(*old), _difference(*new)
+    return not before or (after is not None and _direction(*before) * _direction(*after) >= 0)
 
 
 def are_siblings(one: bytes, other: bytes) -> bool:
     """Whether two names differ only in a number, a letter, or a word and its opposite."""
-    words = dict(_telling_words(other))
-    return any(frame in words and _paired(word, words[frame]) for frame, word in _telling_words(one))
+    return _difference(one, other) is not None
+
+
+def counterpart(new: Words, old: str, sibling: str) -> Words | None:
+    """The name that is to `sibling` as `new` is to `old`: for `y`, `posY` if `x` becomes `posX`, and `j` if `i`."""
+    if old == sibling:
+        return new
+    if not (difference := _difference(old.encode(), sibling.encode())):
+        return None
+    word, other = difference
+    if word in new:
+        return tuple(filter(None, (other if each == word else each for each in new)))  # `other` may be no word
+    if len(new) == len(word) == len(other) == 1:
+        if len(new[0]) == 2 and word in new[0]:
+            return (new[0].replace(word, other),)
+        if len(new[0]) == 1:
+            return (chr(ord(new[0]) + ord(other) - ord(word)),)
+    return None
+
+
+def other_letters(name: str) -> list[Words]:
+    """Names for a letter that say as little as it does, and that letters beside it can match: `ii`, or `m` for `i`."""
+    run = next((run for run in _RUNS_OF_LETTERS if len(name) == 1 and name in run), "")
+    if not run:
+        return []
+    place = run.index(name)
+    return [(name * 2,), *((other[place],) for other in _RUNS_OF_LETTERS if other != run and place < len(other))]
 
 
 def stem_of(name: bytes) -> bytes:
@@ -120,11 +145,26 @@ def _telling_words(name: bytes) -> tuple[tuple[_Frame, str], ...]:
     text = name.decode("latin-1")
     words = split(text)
     found: list[tuple[_Frame, str]] = [((words, ()), "")]  # `line` beside `line2`
+    if text == text[0] * 2:
+        return (*found, ((("twice",), ()), text[0]))
     for parts in dict.fromkeys((words, tuple(text))) if len(text) == 2 else (words,):
         for place, word in enumerate(parts):
             if len(word) == 1 or word.isdigit() or word in CONTRASTS:
                 found.append(((parts[:place], parts[place + 1 :]), word))
     return tuple(found)
+
+
+@lru_cache(maxsize=1 << 16)
+def _difference(one: bytes, other: bytes) -> tuple[str, str] | None:
+    """The words that tell two siblings apart."""
+    words = dict(_telling_words(other))
+    pairs = ((word, words[frame]) for frame, word in _telling_words(one) if frame in words)
+    return next((pair for pair in pairs if _paired(*pair)), None)
+
+
+def _direction(one: str, other: str) -> int:
+    """Positive if the words count upwards, negative if downwards, and 0 if they have no order."""
+    return next((order.index(other) - order.index(one) for order in _ORDERS if one in order and other in order), 0)
 
 
 def _paired(one: str, other: str) -> bool:

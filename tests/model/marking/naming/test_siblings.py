@@ -1,8 +1,10 @@
 import re
+from random import Random
 
 import pytest
 
-from model.marking.naming.siblings import declared_in, leaders_in, stay_related
+from model.features.words import split
+from model.marking.naming.siblings import counterpart, declared_in, leaders_in, stay_related
 from model.marking.sites import costed_sites
 from model.marking.weighing import weigh
 from model.reading.analysis import analyse
@@ -40,9 +42,11 @@ def test_a_family_of_siblings_is_led_by_its_first(body, leaders):
         ("w h width height", True),
         ("i j row col", True),
         ("i j m n", True),
+        ("i j ii jj", True),
         ("line line2 row row2", True),
         ("i i row row", True),
         ("i j n m", False),
+        ("a b second first", False),
         ("wa wb wildcardType wbObj", False),
         ("left right leftNode rightChild", False),
         ("i j index index", False),
@@ -79,3 +83,34 @@ def test_siblings_are_one_site_and_change_together(embedder, body, pair):
 def test_the_sibling_of_a_parameter_keeps_its_name(embedder):
     [plan] = embedder.plan([source("int minSize = list.size(); f(minSize);")])
     assert [option.name for option in plan.options[0].values()] == [b"minSize"]
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        ("x posX y", "posY"),
+        ("x px y", "py"),
+        ("i m j", "n"),
+        ("leftSz leftSize rightSz", "rightSize"),
+        ("line row line", "row"),
+        ("x col y", None),
+        ("i index count", None),
+    ],
+)
+def test_a_sibling_borrows_the_counterpart_of_a_new_name(names, wanted):
+    old, new, sibling = names.split()
+    assert counterpart(split(new), old, sibling) == (wanted and split(wanted))
+
+
+def test_seeded_families_of_odd_names_are_marked_as_the_same_program(embedder):
+    rng, parts = Random(0), ["", "", "1", "2", "_", "_1", "X", "Y", "Min", "Max", "A", "B", "i", "j"]
+    sources = []
+    for _ in range(60):
+        stems = rng.choices(["a", "b", "i", "j", "y", "z", "line", "left", "right"], k=2)
+        names = sorted({rng.choice(stems) + "".join(rng.choices(parts, k=rng.randint(0, 3))) for _ in range(8)})
+        sources.append(source(f"{' '.join(f'int {name} = g();' for name in names)} f({', '.join(names)});"))
+    files = [costed_sites(plan) for plan in embedder.plan(sources)]
+    files = list(weigh({f"{number}.java": file for number, file in enumerate(files)}, line_length=1000).values())
+    copies = embedder.write(files, [file.choose(bytes(16)) for file in files])
+    assert not any(copy.refused for copy in copies)
+    assert [copy.text for copy in copies] != sources
