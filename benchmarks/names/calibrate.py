@@ -25,7 +25,15 @@ from model.marking.embedder import Embedder
 from model.marking.naming import costs, guard
 from model.marking.naming.candidates import Carrier, carriers_of
 from model.marking.naming.habits import Habits
-from model.marking.naming.labels import mention_labels, mentions, type_label, word_labels
+from model.marking.naming.labels import (
+    kind_of,
+    mentions,
+    place_labels,
+    proposal_labels,
+    setting_labels,
+    setting_of,
+    word_labels,
+)
 from model.marking.naming.proposer import Proposal
 from model.marking.naming.signs import MemberSigns, WordSigns, WorkSigns, member_signs, word_signs, work_signs
 from model.reading.analysis import analyse
@@ -35,7 +43,7 @@ SIGNS = (*WordSigns._fields, *MemberSigns._fields, *WorkSigns._fields)
 BANDS = (0, 0.15, 0.3, 0.7, 1.2)
 LIMITS = (-4, -3, -2, -1, 0)
 LEAST_USES = 4  # of a label that is fitted
-LEAST_WEIGHT = 0.1  # of one that is kept
+LEAST_WEIGHT = 0.08  # of one that is kept
 
 Key = tuple[str, str, str]
 
@@ -59,8 +67,9 @@ def signs_of(carrier: Carrier, proposal: Proposal, habits: Habits) -> dict[str, 
         *member_signs(usage, proposal, carrier.neighbours),
         *work_signs(usage, proposal, habits),
     )
-    seen = [label for mention in mentions(proposal) for label in mention_labels(mention)]
-    labels = Counter([*word_labels(change), type_label(usage.type, change), *seen])
+    labels = Counter([*word_labels(change), *proposal_labels(usage, proposal)])
+    for word, is_head, places in mentions(proposal):
+        labels.update(place_labels(kind_of(change), is_head, places) + setting_labels(word, setting_of(usage)))
     return {**dict(zip(SIGNS, map(float, signs), strict=True)), **labels}
 
 
@@ -76,17 +85,17 @@ def judged(path: Path, embedder: Embedder, folders: tuple[Path, ...]) -> Iterato
         paths = sorted(folder.rglob("*.java"))
         habits = Habits.of(map(Path.read_bytes, paths))
         carriers = dict(carriers_in([each for each in paths if each.stem in files]))
-        found = [(key, carrier) for key, carrier in carriers.items() if key in verdicts]
-        proposals = embedder.candidate_finder.proposer.propose(carrier.usage for _, carrier in found)
-        for key, carrier in found:
-            for p in proposals[carrier.usage]:
-                if p.name in verdicts[key] and not guard.pads(p.change):
-                    yield folder.name, verdicts[key][p.name], signs_of(carrier, p, habits)
+        known = {carrier.variable: verdicts[key] for key, carrier in carriers.items() if key in verdicts}
+        found = [carrier for carrier in carriers.values() if carrier.variable in known]
+        for carrier, proposals in embedder.candidate_finder.proposals_for(found):
+            for p in proposals:
+                if (verdict := known[carrier.variable].get(p.name)) and not guard.pads(p.change):
+                    yield folder.name, verdict, signs_of(carrier, p, habits)
 
 
 def fitted(signs: csr_array, outcomes: np.ndarray, repositories: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The weights, and each name's log-odds from a fit that left its repository out."""
-    regression = LogisticRegression(C=0.5, fit_intercept=False, max_iter=1000)
+    regression = LogisticRegression(C=0.2, fit_intercept=False, solver="newton-cg", tol=1e-4)
     odds = cross_val_predict(
         regression, signs, outcomes, groups=repositories, cv=GroupKFold(3), method="decision_function"
     )

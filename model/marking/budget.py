@@ -22,9 +22,10 @@ _BITS_PER_NAME, _MOST_BITS = 1.3, 70  # for a file or folder, so that proof outl
 _LIGHT_BITS_PER_NAME, _MOST_LIGHT_BITS = 0.4, 36  # for a folder of a light mark
 _WORK_BITS = 160  # from names alone, and again from spellings alone
 _LEAST_WORK_BITS = 40  # for which a work takes any option
-_LARGE_CLASS = 20  # carriers. Such a file should prove its recipient when it is compiled too
+_LARGE_FILE = 20  # carriers. Such a file takes any option to prove its recipient, and should do so when compiled too
 _LEAST_THRIFT = 1.5  # at which poor names have little weight. Most goals go no lower
-_LEAST_THRIFT_FOR_CLASS = 0.2
+_LEAST_THRIFT_FOR_SMALL_FILE = 0.7
+_LEAST_THRIFT_FOR_CLASS = 0.03
 _THRIFT_OF_HABIT = 12.0  # below which a work's rarer spellings gain weight, since the names that are left are poorer
 _MOST_GAIN = 25  # times their weight by the work's habit, so that a very rare form stays rare
 
@@ -83,23 +84,27 @@ def _meet_in_files(costs: Costs, thrift: Floats) -> None:
     """Give each file that can prove its recipient enough to do so: as it is, half renamed, and compiled."""
     every = np.arange(len(costs.files))
     files = _Goal(costs, every, costs.files)
-    can_prove = files.typical_bits(np.zeros(len(files.names))) >= PROOF_BITS
-    files.meet(thrift, np.where(can_prove, PROOF_BITS + _SPARE_BITS, 0), least=0)
+    least = np.where(files.names >= _LARGE_FILE, 0, _LEAST_THRIFT_FOR_SMALL_FILE)
+    can_prove = files.typical_bits(least) >= PROOF_BITS
+    files.meet(thrift, np.where(can_prove, PROOF_BITS + _SPARE_BITS, 0), least)
     files.meet(thrift, np.where(can_prove, np.minimum(_BITS_PER_NAME * files.names, _MOST_BITS), 0))
 
     classes = _Goal(costs, every[~costs.spelling], costs.files[~costs.spelling])  # compiling removes the spellings
     least = np.full(len(classes.names), _LEAST_THRIFT_FOR_CLASS)
-    can_prove = (classes.names >= _LARGE_CLASS) & (classes.typical_bits(least) >= PROOF_BITS)
+    can_prove = (classes.names >= _LARGE_FILE) & (classes.typical_bits(least) >= PROOF_BITS)
     classes.meet(thrift, np.where(can_prove, PROOF_BITS, 0), least)
 
 
-def sure_bits(weights: SiteWeights, groups: Indices, deviations: float = _DEVIATIONS) -> Floats:
-    """For each group of sites, the bits that nearly every key's copy has: -log2 of the chance of its options."""
+def sure_bits(weights: SiteWeights, groups: Indices, count: int = 0, deviations: float = _DEVIATIONS) -> Floats:
+    """For each of at least `count` groups of sites, the bits that nearly every key's copy has.
+
+    A copy's bits are -log2 of the chance of its options.
+    """
     chances = weights / np.maximum(weights.sum(1, keepdims=True), 1)
     bits = -np.log2(np.where(weights, chances, 1))
     means = (chances * bits).sum(1)
     variances = np.maximum((chances * bits**2).sum(1) - means**2, 0)
-    return np.asarray(np.bincount(groups, means) - deviations * np.sqrt(np.bincount(groups, variances)))
+    return np.asarray(np.bincount(groups, means, count) - deviations * np.sqrt(np.bincount(groups, variances, count)))
 
 
 class _Goal:
@@ -122,19 +127,15 @@ class _Goal:
         weights = self._costs.weights_at(thrift[self._groups[self._counted]], self._rows[self._counted])
         return sure_bits(weights, self._groups[self._counted], deviations=0)
 
-    def sure_bits(self, thrift: Floats) -> Floats:
-        weights = self._costs.weights_at(thrift[self._counted], self._rows[self._counted])
-        return sure_bits(weights, self._groups[self._counted])
-
     def meet(self, thrift: Floats, bits: Floats, least: Floats | float = _LEAST_THRIFT) -> None:
         """Lower the thrift of each group as little as gives it its bits, or to the `least` if nothing does."""
-        if not len(self._rows):
-            return
-        own = thrift[self._rows]
-        low, high = np.zeros(len(bits)) + least, np.full(len(bits), _MOST_THRIFT)
-        low[self.sure_bits(own) >= bits] = _MOST_THRIFT
+        rows, groups = self._rows[self._counted], self._groups[self._counted]
+        short = sure_bits(self._costs.weights_at(thrift[rows], rows), groups, len(bits)) < bits
+        rows, groups = rows[short[groups]], groups[short[groups]]
+        low, high = np.where(short, least, _MOST_THRIFT), np.full(len(bits), _MOST_THRIFT)
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
-            enough = self.sure_bits(np.minimum(own, middle[self._groups])) >= bits
+            weights = self._costs.weights_at(np.minimum(thrift[rows], middle[groups]), rows)
+            enough = sure_bits(weights, groups, len(bits)) >= bits
             low, high = np.where(enough, middle, low), np.where(enough, high, middle)
-        thrift[self._rows] = np.minimum(own, low[self._groups])
+        thrift[self._rows] = np.minimum(thrift[self._rows], low[self._groups])
