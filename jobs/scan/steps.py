@@ -37,7 +37,8 @@ class Parsed:
 
 
 def screen(method: ScreeningMethod, sources: Sources) -> BatchResult:
-    with _exit_if_hung():
+    # git's own time limit must pass first, or a stalled git would outlive this process.
+    with _exit_if_hung(sources.time_limit + HUNG_SECONDS if isinstance(sources, Blobs) else 0):
         if not isinstance(sources, Blobs):
             return _screened(method, sources)
         outcomes: dict[str, Outcome] = {}
@@ -79,9 +80,9 @@ def _extractor(method: ReadingMethod, device: str) -> "Extractor":
 
 
 @contextmanager
-def _exit_if_hung() -> Iterator[None]:
+def _exit_if_hung(more_seconds: float = 0) -> Iterator[None]:
     """End this process if it hangs. No Python timer can interrupt the parser."""
-    faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True, file=sys.__stderr__ or 2)
+    faulthandler.dump_traceback_later(HUNG_SECONDS + more_seconds, exit=True, file=sys.__stderr__ or 2)
     try:
         yield
     finally:
