@@ -27,6 +27,7 @@ _OBJECTS_PER_COLLECTION = 3_000_000  # by Python's default, collecting takes a t
 # Set in each started process.
 _embedder: Embedder
 _on_interrupt: Callable[..., object] | int | None
+_interrupted = False
 
 
 @contextmanager
@@ -50,9 +51,15 @@ def processes_for(embedder: Embedder, size: int) -> Iterator[Start]:
 
 def _run(task: Task[T]) -> T:
     """Run a task, which Ctrl-C ends. Between tasks it is ignored, since it would break off a result half sent."""
+    global _interrupted
+    if _interrupted:  # a task that was already on its way here cannot be cancelled
+        raise KeyboardInterrupt
     try:
         signal.signal(signal.SIGINT, _on_interrupt)
         return task(_embedder)
+    except KeyboardInterrupt:
+        _interrupted = True
+        raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
