@@ -20,6 +20,7 @@ from model.marking.naming.guard import CONTRASTS, OPPOSED
 _RUNS_OF_LETTERS = ("abcdef", "ijkl", "mn", "pqr", "st", "uv", "xyz")
 _NEXT_LETTERS = frozenset(pair for run in _RUNS_OF_LETTERS for pair in pairwise(run))
 _ORDERS = (*map(tuple, _RUNS_OF_LETTERS), ("first", "second", "third", "fourth"))
+_LARGEST_FAMILY = 64  # that changes. Matching the names of more takes long, and they would still be one site
 _MOST_COMPARED = 200  # variables whose names have one frame, in one function. Any more are taken for one family
 
 _Frame = tuple[Words, Words]
@@ -46,17 +47,19 @@ def declared_in(function: Function) -> Iterator[Declared]:
 
 
 def leaders_in(declared: Sequence[Declared]) -> dict[Variable, Variable | None]:
-    """For each variable that has a sibling, the first of its family, or None if one of the family cannot be renamed."""
+    """For each variable that has a sibling, the first of its family, or None if the family must keep its names."""
     families = {number: {number} for number in range(len(declared))}
     for one, other in _sibling_pairs(declared):
         if other not in families[one]:
-            families[one] |= families[other]
-            families |= dict.fromkeys(families[other], families[one])
-    return {
-        variable: declared[min(family)].variable if all(_is_free(declared[each]) for each in family) else None
-        for number, family in families.items()
-        if len(family) > 1 and (variable := declared[number].variable)
-    }
+            small, large = sorted((families[one], families[other]), key=len)
+            large |= small
+            families |= dict.fromkeys(small, large)
+    leaders: dict[int, Variable | None] = {}
+    for number, family in families.items():
+        if len(family) > 1 and number not in leaders:
+            free = len(family) <= _LARGEST_FAMILY and all(_is_free(declared[each]) for each in family)
+            leaders |= dict.fromkeys(family, declared[number].variable if free else None)
+    return {variable: leader for number, leader in leaders.items() if (variable := declared[number].variable)}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -66,11 +69,6 @@ def stay_related(old: tuple[bytes, bytes], new: tuple[bytes, bytes]) -> bool:
         return old[0] == old[1] and new[0] == new[1]
     before, after = _difference(*old), _difference(*new)
     return not before or (after is not None and _direction(*before) * _direction(*after) >= 0)
-
-
-def are_siblings(one: bytes, other: bytes) -> bool:
-    """Whether two names differ only in a number, a letter, or a word and its opposite."""
-    return _difference(one, other) is not None
 
 
 def counterpart(new: Words, old: str, sibling: str) -> Words | None:
@@ -156,7 +154,7 @@ def _telling_words(name: bytes) -> tuple[tuple[_Frame, str], ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _difference(one: bytes, other: bytes) -> tuple[str, str] | None:
-    """The words that tell two siblings apart."""
+    """The words that tell two names apart, if they are numbers, letters, or a word and its opposite."""
     words = dict(_telling_words(other))
     pairs = ((word, words[frame]) for frame, word in _telling_words(one) if frame in words)
     return next((pair for pair in pairs if _paired(*pair)), None)

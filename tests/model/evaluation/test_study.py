@@ -1,5 +1,5 @@
 import re
-from itertools import groupby
+from itertools import combinations, groupby
 from pathlib import Path
 from random import Random
 
@@ -13,7 +13,7 @@ from model.evaluation.robustness import AttackTally
 from model.evaluation.samples import count_variables, mark
 from model.evaluation.study import WorkBatch, evaluate
 from model.java.source import MAX_FILE_BYTES
-from model.marking.naming.siblings import are_siblings
+from model.marking.naming.siblings import stay_related
 from model.reading.analysis import analyse
 from model.tasks import in_this_process
 from tests.model.marking.works import tree
@@ -148,5 +148,5 @@ def test_the_blind_sample_is_seeded_and_its_key_is_right(study):
         words = zip(re.split(r"\b", original), re.split(r"\b", renamed), strict=True)
         changes = {(old, new) for old, new in words if old != new}
         assert (answer["old"], answer["new"]) in changes
-        olds = [old.encode() for old, _ in changes]
-        assert len(olds) == 1 or all(any(are_siblings(old, other) for other in olds) for old in olds)
+        pairs = combinations([(old.encode(), new.encode()) for old, new in changes], 2)
+        assert all(stay_related(*zip(*pair, strict=True)) for pair in pairs)

@@ -114,3 +114,8 @@ def test_seeded_families_of_odd_names_are_marked_as_the_same_program(embedder):
     copies = embedder.write(files, [file.choose(bytes(16)) for file in files])
     assert not any(copy.refused for copy in copies)
     assert [copy.text for copy in copies] != sources
+
+
+def test_a_huge_family_keeps_its_names(embedder):
+    [plan] = embedder.plan([source("".join(f"JLabel label{n} = new JLabel();" for n in range(300)))], palettes=False)
+    assert {len(options) for options in plan.options} == {1}
