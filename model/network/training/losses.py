@@ -13,7 +13,7 @@ from model.network.training.rivals import SpreadingBatch
 from model.network.writer import FIRST_SHORTLISTED, Prompt, Writer
 
 # An extractor that is sure early keeps its first guesses, and one that is never sure fails the read-back.
-_FIRST_COST_OF_DOUBT, _LAST_COST_OF_DOUBT = -0.03, 0.08
+_FIRST_COST_OF_DOUBT, _LAST_COST_OF_DOUBT = 0.02, 0.12
 
 
 def naming_losses(writer: Writer, reader: Reader, batch: NamingBatch) -> dict[str, Tensor]:

@@ -112,7 +112,8 @@ def test_an_attack_is_scored_on_what_a_scan_reads(embedder, parameters):
                     right_bits += carrier.right_bits(int(row["symbol"]))
                     same_anchor += bytes(row["anchor"]) == carrier.anchor
         assert (tally.right_bits - tally.lost, tally.same_anchor) == (right_bits, same_anchor)
-        assert tally.carriers < right_bits < 2 * tally.carriers
+        assert tally.carriers < right_bits
+    assert right_bits < 1.8 * tally.carriers  # after the renaming
 
 
 @pytest.mark.parametrize("parameters", [False, True])

@@ -302,7 +302,7 @@ def test_a_kill_leaves_no_unrecorded_file_and_no_tree(shell, embed, src, step, r
 
 
 def test_a_file_that_the_budget_spares_is_not_said_to_lack_names(embed, src):
-    (src / "Pair.java").write_text("class Pair { int f(int[] a) { int lo = a[0]; int hi = a[1]; return lo + hi; } }")
+    (src / "Pair.java").write_text("class Pair { int f(int[] a, int lo) { int hi = a[1]; return lo + hi; } }")
     (src / "Tiny.java").write_text("class Tiny { int f(String s) { int length = s.length(); return length; } }")
     reasons = {file["path"]: file["reason"] for file in embed(src, "out", "--light")["left_alone"]}
     assert "second good name" in reasons["Pair.java"]

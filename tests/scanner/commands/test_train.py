@@ -71,7 +71,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(ScannerError, match="other options"):
         run("resumed", TrainingSettings(NetworkSizes(8, 8), steps=13))
     resumed = run("resumed")
-    assert steps == [*range(1, 11), *range(9, 17)]
+    assert steps == [*range(1, 11), *range(9, 21)]
     assert resumed == run("whole")
 
 
