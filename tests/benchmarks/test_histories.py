@@ -30,6 +30,6 @@ def test_one_branch_has_that_commits_history_and_nothing_later(tmp_path, bench):
     repo = Repo(tmp_path / "r", {"A.java": java("A")})
     commit = repo.commit({"A.java": None, "B.java": java("B")})
     repo.commit({"C.java": java("C")})
-    entry = Entry.of_path(histories.one_branch(bench, repo.path, commit))
+    entry = Entry.of_path(histories.borrowing(bench.new_folder(), [repo.path], [commit]))
     with Cache(tmp_path / "cache").open_if_changed(entry, None, True, 60) as opened:
         assert [(file.path, file.at_tip) for file in opened.listing().files] == [("B.java", True), ("A.java", False)]
